@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from opb.dataset.build.builder import build
-from opb.dataset.predictions import find_predictions, read_prediction
+from opb.builder.builder import build
 from opb.dataset.sources import open_dataset
+from opb.runs.predictions import find_predictions, read_prediction
 from opb.scorers.reference_free.output import Output, letters, trigram_f1
-from opb.scoring.gold import read_tests
-from opb.scoring.score import score
+from opb.unit_tests.gold import read_tests
+from opb.unit_tests.score import score
 
 CLEAR_GAP = 0.02  # in trigram F1, between two outputs of one page
 RESAMPLES = 2000

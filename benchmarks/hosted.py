@@ -15,7 +15,7 @@ import psutil
 from PIL import Image
 
 import opb
-from opb.runs.call import Call
+from opb.inference.call import Call
 from opb.runs.records import Entry
 
 

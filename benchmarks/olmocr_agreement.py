@@ -17,8 +17,8 @@ from pathlib import Path
 
 import opb
 from opb.dataset.manifest import json_lines
-from opb.dataset.predictions import find_predictions, read_prediction
 from opb.dataset.sources import open_dataset
+from opb.runs.predictions import find_predictions, read_prediction
 
 
 def text_and_table_tests(bench: Path) -> dict[str, dict]:

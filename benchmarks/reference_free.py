@@ -21,15 +21,15 @@ import msgspec
 
 from opb import cli, pages
 from opb.dataset.manifest import write_manifest
-from opb.dataset.predictions import find_predictions, read_prediction
 from opb.dataset.sources import open_dataset
-from opb.files import write_atomic, write_json
-from opb.paths import shipped
 from opb.runs.folder import Run
+from opb.runs.predictions import find_predictions, read_prediction
 from opb.scorers import Case
 from opb.scorers.reference_free import score_page
 from opb.scorers.reference_free.output import letters
 from opb.scorers.reference_free.reading import read_page
+from opb.util.files import write_atomic, write_json
+from opb.util.paths import shipped
 
 
 def quality(args):

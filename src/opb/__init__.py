@@ -5,22 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from opb.errors import OpbError as OpbError
-    from opb.scoring.gold import parse_tests as parse_tests
-    from opb.scoring.gold import read_tests as read_tests
-    from opb.scoring.score import score as score
-    from opb.scoring.summary import lines as lines
-    from opb.scoring.summary import summarize as summarize
     from opb.systems.catalog import system as system
     from opb.systems.contract import Reading as Reading
     from opb.systems.contract import System as System
+    from opb.unit_tests.gold import parse_tests as parse_tests
+    from opb.unit_tests.gold import read_tests as read_tests
+    from opb.unit_tests.score import score as score
+    from opb.unit_tests.summary import lines as lines
+    from opb.unit_tests.summary import summarize as summarize
 
 _HOMES = {
     "OpbError": "opb.errors",
-    "parse_tests": "opb.scoring.gold",
-    "read_tests": "opb.scoring.gold",
-    "score": "opb.scoring.score",
-    "lines": "opb.scoring.summary",
-    "summarize": "opb.scoring.summary",
+    "parse_tests": "opb.unit_tests.gold",
+    "read_tests": "opb.unit_tests.gold",
+    "score": "opb.unit_tests.score",
+    "lines": "opb.unit_tests.summary",
+    "summarize": "opb.unit_tests.summary",
     "system": "opb.systems.catalog",
     "Reading": "opb.systems.contract",
     "System": "opb.systems.contract",

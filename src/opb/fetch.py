@@ -4,14 +4,14 @@ import inspect
 from contextlib import suppress
 from pathlib import Path
 
-from opb import stage
 from opb.errors import OpbError
-from opb.files import write_json
-from opb.hashing import digest
-from opb.runs import version
-from opb.runs.job import Job
-from opb.runs.outstanding import outstanding
-from opb.runs.store import Store
+from opb.grading import version
+from opb.inference.store import Store
+from opb.pipeline import stage
+from opb.pipeline.job import Job
+from opb.pipeline.unanswered import outstanding
+from opb.util.files import write_json
+from opb.util.hashing import digest
 
 INDEX = Path("data/index")
 
@@ -20,7 +20,7 @@ def fetch(job: Job) -> None:
     """Code is fingerprinted as it was imported, since an experiment's copy of src/ is not the code that runs."""
     job.dataset.download(job.rows)
     adapter = Path(inspect.getfile(type(job.system)))
-    readers = [version.PACKAGE / name for name in ("systems", "markdown.py", "runs/reading.py")]
+    readers = [version.PACKAGE / name for name in ("systems", "document", "inference/replies.py")]
     index = {
         "pages": {
             "dataset": job.origin,

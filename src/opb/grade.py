@@ -1,10 +1,10 @@
 """Stage 4: grade runs/current."""
 
-from opb import stage
+from opb.grading.ensure import grade as grade_run
+from opb.grading.result import describe
+from opb.pipeline import stage
+from opb.pipeline.job import Job
 from opb.report import grade_others
-from opb.runs.grading import grade as grade_run
-from opb.runs.job import Job
-from opb.runs.result import describe
 
 
 def grade(job: Job) -> None:

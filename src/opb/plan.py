@@ -1,14 +1,14 @@
 """Stage 2: check the pages and their gold, and say how many are answered and what the rest would cost."""
 
-from opb import stage
 from opb.dataset.check import problems
 from opb.errors import OpbError
 from opb.fetch import INDEX
-from opb.files import write_json
-from opb.runs.beside import load_scorer
+from opb.grading.beside import load_scorer
+from opb.pipeline import stage
+from opb.pipeline.job import Job
+from opb.pipeline.unanswered import outstanding
 from opb.runs.folder import UNIT_TESTS
-from opb.runs.job import Job
-from opb.runs.outstanding import outstanding
+from opb.util.files import write_json
 
 MOST_PROBLEMS = 10
 

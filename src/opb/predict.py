@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from opb import stage
 from opb.errors import OpbError
+from opb.pipeline import stage
+from opb.pipeline.job import Job
+from opb.pipeline.predictions import answer
 from opb.plan import plan
-from opb.runs.answering import answer
-from opb.runs.job import Job
 
 
 def predict(job: Job) -> None:

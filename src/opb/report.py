@@ -6,16 +6,16 @@ DVC always runs this stage, since one restored from the run cache prints nothing
 import shutil
 from pathlib import Path
 
-from opb import stage
 from opb.errors import OpbError
-from opb.files import replacing_folder
-from opb.hashing import digest
-from opb.runs import beside, version
+from opb.grading import beside, version
+from opb.grading.result import describe
+from opb.pipeline import stage
+from opb.pipeline.job import Job
+from opb.pipeline.keeping import keep
 from opb.runs.folder import REPORT_STAMP, UNIT_TESTS, Run
-from opb.runs.job import Job
-from opb.runs.keeping import keep
-from opb.runs.result import describe
 from opb.scorers import folder_name
+from opb.util.files import replacing_folder
+from opb.util.hashing import digest
 
 
 def report(job: Job) -> None:

@@ -9,8 +9,8 @@ from PIL import Image
 from opb.analysis.verdicts import Verdicts
 from opb.dataset.manifest import Row, write_manifest
 from opb.dataset.sources import open_dataset
+from opb.grading.ensure import grade
 from opb.runs.folder import Run
-from opb.runs.grading import grade
 
 WORDS = ("anchor", "berth", "capstan", "davit")
 TAGS = (["table", "handwriting"], ["table", "deu"], ["eng"], [])

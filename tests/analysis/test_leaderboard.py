@@ -11,8 +11,8 @@ from opb.analysis.current import Grader
 from opb.analysis.field import Field
 from opb.analysis.leaderboard import leaderboard
 from opb.dataset.sources import open_dataset
+from opb.grading.ensure import grade
 from opb.runs.folder import Run
-from opb.runs.grading import grade
 
 
 def standings(*runs, **grader):

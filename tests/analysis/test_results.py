@@ -9,8 +9,8 @@ from opb.cli import main
 from opb.dataset.manifest import write_manifest
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
+from opb.grading.ensure import grade
 from opb.runs.folder import Run
-from opb.runs.grading import grade
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from opb.analysis.subset import choose_subset
 from opb.cli import main
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
+from opb.grading.ensure import grade
 from opb.runs.folder import Run
-from opb.runs.grading import grade
 
 
 def field(systems=10, pages=300):

@@ -4,9 +4,9 @@ import os
 import pytest
 from dataset.made_up import write
 
-from opb import hashing
 from opb.errors import OpbError
-from opb.hashing import digest, file_hashes
+from opb.util import hashing
+from opb.util.hashing import digest, file_hashes
 
 
 @pytest.fixture

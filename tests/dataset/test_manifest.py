@@ -137,7 +137,8 @@ def test_opening_a_folder_loads_no_heavy_library(tmp_path):
     write_manifest([row("a")], tmp_path / "manifest.parquet")
     script = """
 import sys
-from opb.dataset import manifest, sources
+from opb.dataset import manifest
+from opb.dataset import sources
 manifest.import_pyarrow_alone()
 assert sources.open_dataset(sys.argv[1]).rows[0].page_id == "a"
 assert not {"numpy", "pandas", "huggingface_hub", "yaml", "PIL", "markdown_it"} & set(sys.modules)

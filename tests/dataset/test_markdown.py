@@ -5,7 +5,7 @@ import re
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from opb.markdown import MAX_CHARACTERS, MAX_RUN, to_html
+from opb.document.markdown import MAX_CHARACTERS, MAX_RUN, to_html
 
 
 def text_of(markdown):

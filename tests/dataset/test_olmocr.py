@@ -7,9 +7,9 @@ import opb
 from opb.cli import main
 from opb.dataset import check
 from opb.dataset.manifest import write_manifest
-from opb.dataset.predictions import find_predictions, read_prediction
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
+from opb.runs.predictions import find_predictions, read_prediction
 
 PAGE = """Harbour Gazette
 

@@ -4,9 +4,9 @@ import random
 import pytest
 from dataset.made_up import row, write
 
-from opb.dataset import predictions
-from opb.dataset.predictions import Unusable, find_predictions, read_prediction
 from opb.errors import OpbError
+from opb.runs import predictions
+from opb.runs.predictions import Unusable, find_predictions, read_prediction
 
 BLOCK = {"label": "heading", "bbox": [0.1, 0.2, 0.5, 0.25], "text": "é"}
 PAGE = {"html": "<h1>é</h1>", "blocks": [BLOCK]}

@@ -22,7 +22,7 @@ def page(tmp_path):
 def start(tmp_path, monkeypatch, caplog):
     """Start a system's stand-in. Afterwards: its requests were in order, and no secret was stored or logged."""
     monkeypatch.setattr("opb.systems.hosted.service.SHORTEST_PAUSE", 0.01)
-    monkeypatch.setattr("opb.runs.asking.backoff", lambda state: 0.01)
+    monkeypatch.setattr("opb.inference.asker.backoff", lambda state: 0.01)
     caplog.set_level("INFO")
     started = []
 

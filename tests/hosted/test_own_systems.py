@@ -10,7 +10,7 @@ import pytest
 
 import opb
 from opb import cli
-from opb.runs.isolation import end_workers
+from opb.inference.workers import end_workers
 
 MANUAL = Path(__file__).parents[2] / "docs" / "adding-a-system.md"
 

@@ -14,7 +14,7 @@ import pytest
 from models import engine, vendors
 
 import opb
-from opb import paths
+from opb.util import paths
 
 
 @pytest.fixture

@@ -11,8 +11,9 @@ from models import replies
 from PIL import Image
 
 import opb
-from opb import conf_files, paths
 from opb.cli import main
+from opb.config import files as conf_files
+from opb.util import paths
 
 SERVE = paths.shipped() / "serve"
 MODELS = [name for name in conf_files.names("system") if "recipe" in conf_files.load("system", name)]

@@ -8,7 +8,7 @@ import pytest
 import opb
 from opb import pages
 from opb.errors import OpbError
-from opb.runs.call import Call
+from opb.inference.call import Call
 from opb.runs.records import Entry
 from opb.systems.local import base, tesseract
 

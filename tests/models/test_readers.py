@@ -10,7 +10,7 @@ from models import replies
 from models.engine import completion
 
 import opb
-from opb.markdown import to_html
+from opb.document.markdown import to_html
 from opb.systems.failures import PageFailed
 from opb.systems.served import loops
 

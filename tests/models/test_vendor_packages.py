@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import opb
-from opb import paths
 from opb.systems.served import loops
+from opb.util import paths
 
 VENDOR = Path(os.environ.get("VENDOR_PACKAGES", ""))
 SERVE = paths.shipped() / "serve"

@@ -30,7 +30,7 @@ def opb(tmp_path, monkeypatch, capsys):
     """The command line, in this process and an empty folder. Returns what it printed, or its error."""
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
-    monkeypatch.setattr("opb.runs.asking.backoff", lambda state: 0)
+    monkeypatch.setattr("opb.inference.asker.backoff", lambda state: 0)
 
     def run(*arguments, fails=False):
         if not fails:

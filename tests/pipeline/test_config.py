@@ -4,10 +4,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from opb import OpbError, config, paths
+from opb import OpbError
+from opb.config import loader as config
 from opb.dataset.manifest import Row
-from opb.runs.rows import choose
+from opb.pipeline.rows import choose
 from opb.systems import catalog
+from opb.util import paths
 
 
 @pytest.mark.parametrize(

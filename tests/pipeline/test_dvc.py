@@ -13,7 +13,7 @@ import psutil
 import pytest
 from pipeline.support import TEXT, Shell, as_set, completion, stages_run, wait_until, write_gold
 
-from opb import paths
+from opb.util import paths
 
 posix = pytest.mark.skipif(os.name != "posix", reason="signals a process group")
 

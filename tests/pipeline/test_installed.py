@@ -8,7 +8,7 @@ import sysconfig
 import pytest
 from pipeline.support import Shell
 
-from opb import paths
+from opb.util import paths
 
 
 @pytest.mark.skipif(not shutil.which("uv"), reason="builds with uv")

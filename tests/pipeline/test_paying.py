@@ -83,7 +83,7 @@ def test_a_damaged_entry_is_named_and_costs_one_page(opb, paid, server, capsys):
 
 
 def test_a_full_disk_stops_the_run_before_it_buys(opb, paid, server, monkeypatch):
-    monkeypatch.setattr("opb.runs.store.MIN_FREE_BYTES", 10**18)
+    monkeypatch.setattr("opb.inference.store.MIN_FREE_BYTES", 10**18)
     assert "the disk is full" in opb("run", *paid, fails=True)
     assert server.calls == 0
 

@@ -14,8 +14,8 @@ import pytest
 from pipeline.support import TEXT, Shell, make_dataset, wait_until, write_gold
 
 import opb as api
-from opb import paths
-from opb.runs import version
+from opb.grading import version
+from opb.util import paths
 
 SAMPLE = paths.shipped() / "data/sample"
 

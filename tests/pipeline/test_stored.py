@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from opb.runs.job import identities
+from opb.pipeline.job import identities
 from opb.systems import catalog
 
 STORED = Path(__file__).with_name("format-1")

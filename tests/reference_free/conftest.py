@@ -2,12 +2,12 @@ from importlib.util import find_spec
 
 import pytest
 
-from opb.dataset.predictions import read_prediction
 from opb.dataset.sources import open_dataset
-from opb.paths import shipped
 from opb.runs.folder import Run
+from opb.runs.predictions import read_prediction
 from opb.scorers import Case
 from opb.scorers.reference_free import score_page
+from opb.util.paths import shipped
 
 if not all(map(find_spec, ["cv2", "latex2mathml", "onnxruntime", "rapidocr", "scipy", "typst"])):
     collect_ignore_glob = ["test_*.py"]  # the extra `reference-free` is not installed

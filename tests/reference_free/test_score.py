@@ -12,10 +12,10 @@ from PIL import Image
 from opb import cli
 from opb.dataset.manifest import write_manifest
 from opb.errors import OpbError
-from opb.paths import shipped
 from opb.scorers.reference_free import pictures, readers
 from opb.scorers.reference_free.reading import read_page
 from opb.scorers.reference_free.signals import read_options
+from opb.util.paths import shipped
 
 PAGE = "formula-sheet"  # has prose, three formulas and a table
 needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")

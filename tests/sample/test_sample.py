@@ -12,8 +12,8 @@ from opb.dataset.check import problems
 from opb.dataset.dataset import Dataset
 from opb.dataset.files import Folder
 from opb.dataset.manifest import read_manifest
-from opb.scoring.gold import TYPES, read_tests
-from opb.scoring.score import score
+from opb.unit_tests.gold import TYPES, read_tests
+from opb.unit_tests.score import score
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "data" / "sample"

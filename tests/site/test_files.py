@@ -9,11 +9,11 @@ from opb.analysis.leaderboard import leaderboard
 from opb.cli import main
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
-from opb.files import write_json
+from opb.grading.ensure import grade
 from opb.runs.folder import Origin, Run, Settings
-from opb.runs.grading import grade
 from opb.site import write_site
 from opb.site.report import write_report
+from opb.util.files import write_json
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from hydra.core.config_store import ConfigStore
 from omegaconf import OmegaConf
 
-from opb import conf_files
+from opb.config import files as conf_files
 from opb.systems.catalog import plugins
 
 OmegaConf.register_new_resolver("opb_conf", conf_files.stamp, replace=True)

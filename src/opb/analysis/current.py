@@ -9,10 +9,10 @@ from typing import Any
 from opb.dataset.dataset import Dataset
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
-from opb.hashing import digest, save_to_cache
-from opb.paths import cache_dir
+from opb.grading.version import benchmark_version, scorer_version
 from opb.runs.folder import UNIT_TESTS, Run
-from opb.runs.version import benchmark_version, scorer_version
+from opb.util.hashing import digest, save_to_cache
+from opb.util.paths import cache_dir
 
 
 class Grader:
@@ -47,7 +47,7 @@ class Grader:
         self.datasets[run] = dataset
         if summary and version == summary["benchmark_version"] and not (self._regrade and _edited(run)):
             return summary
-        from opb.runs.grading import grade
+        from opb.grading.ensure import grade
 
         print(f"Grading {run.path}{', whose grades are out of date' if summary else ''}", file=sys.stderr)
         return grade(run, dataset, partial=not summary.get("complete", True))

@@ -9,13 +9,13 @@ from typing import Any
 
 import msgspec
 
-from opb import paths
 from opb.analysis.current import Grader
 from opb.analysis.verdicts import Verdicts, read_verdicts
 from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
 from opb.runs.folder import Run, find_runs
-from opb.scoring.summary import RANKED
+from opb.unit_tests.summary import RANKED
+from opb.util import paths
 
 ESTIMATE = "reference_free"
 

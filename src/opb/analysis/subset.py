@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from opb.analysis.bootstrap import Floats
 from opb.analysis.verdicts import Verdicts
 from opb.errors import OpbError
-from opb.scoring.summary import RANKED
+from opb.unit_tests.summary import RANKED
 
 Pages = NDArray[np.intp]
 MAX_MIXES = 200_000

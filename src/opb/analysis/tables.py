@@ -11,7 +11,7 @@ from opb.analysis.bootstrap import Score
 from opb.analysis.field import ESTIMATE
 from opb.analysis.leaderboard import MEASURES, TIER_RULE, Entry, Leaderboard
 from opb.analysis.terminal import MISSING, percent, printable, span
-from opb.scoring.summary import RANKED
+from opb.unit_tests.summary import RANKED
 
 Table = list[list[str]]
 FACTS = ("usd_per_1000_pages", "cost_estimated", "latency", "refusals", "weights", "parameters", "made_tests")

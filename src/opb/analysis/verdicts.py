@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from opb.errors import OpbError
 from opb.runs.folder import UNIT_TESTS
-from opb.scoring.summary import RANKED
+from opb.unit_tests.summary import RANKED
 
 Mask = NDArray[np.bool_]  # one flag for each test
 

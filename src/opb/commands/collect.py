@@ -2,9 +2,9 @@
 
 import argparse
 
-from opb import paths
 from opb.errors import OpbError
-from opb.runs.shared import collect
+from opb.pipeline.shared_runs import collect
+from opb.util import paths
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,10 +6,10 @@ from pathlib import Path
 from opb.commands import json_options
 from opb.dataset.manifest import import_pyarrow_alone
 from opb.errors import OpbError
-from opb.parallel import Workers
+from opb.grading.ensure import grade
+from opb.grading.result import describe
 from opb.runs.folder import UNIT_TESTS, Run
-from opb.runs.grading import grade
-from opb.runs.result import describe
+from opb.util.parallel import Workers
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
         if scorer == UNIT_TESTS:
             summaries[scorer] = grade(folder, dataset, partial=args.partial, executor=workers)
         else:
-            from opb.runs.beside import grade_beside
+            from opb.grading.beside import grade_beside
 
             options = json_options(args.options)
             summaries[scorer] = grade_beside(folder, dataset, scorer, options, partial=args.partial, executor=workers)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from opb import config
+from opb.config import loader as config
 from opb.systems import catalog
 
 

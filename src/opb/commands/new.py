@@ -8,9 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from opb import paths
 from opb.commands.params import write_params
 from opb.errors import OpbError
+from opb.util import paths
 
 IGNORED = "__pycache__/\n/.venv/\n/dvc_plots/\n/data/index/\n/runs/\n/board/\n"
 

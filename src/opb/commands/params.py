@@ -5,10 +5,10 @@ from pathlib import Path
 
 from omegaconf import OmegaConf
 
-from opb import config
+from opb.config import loader as config
 from opb.errors import OpbError
-from opb.files import write_atomic
 from opb.systems import catalog
+from opb.util.files import write_atomic
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

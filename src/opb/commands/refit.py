@@ -10,7 +10,7 @@ from opb.analysis.terminal import MISSING, print_table
 from opb.commands import json_options
 from opb.errors import OpbError
 from opb.scorers.reference_free import needing_extra
-from opb.validate import suggest
+from opb.util.validate import suggest
 
 if TYPE_CHECKING:
     from opb.scorers.reference_free.composite import Sample

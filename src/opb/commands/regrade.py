@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from opb import paths
 from opb.errors import OpbError
+from opb.grading.beside import grade_beside
+from opb.grading.ensure import grade
 from opb.report import write_report
-from opb.runs.beside import grade_beside
 from opb.runs.folder import REPORT_STAMP, UNIT_TESTS, Run, find_runs
-from opb.runs.grading import grade
+from opb.util import paths
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,11 +4,11 @@ import argparse
 import shutil
 from pathlib import Path
 
-from opb import config
 from opb.commands.run import all_stages, shared_arguments
+from opb.config import loader as config
 from opb.errors import OpbError
+from opb.pipeline.job import Job
 from opb.runs.folder import Run
-from opb.runs.job import Job
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from opb import config
+from opb.config import loader as config
 from opb.grade import grade
+from opb.pipeline.job import Job
+from opb.pipeline.stage import working_on
 from opb.predict import from_the_start
 from opb.report import report
-from opb.runs.job import Job
-from opb.stage import working_on
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

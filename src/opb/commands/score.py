@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from opb.dataset.predictions import read_prediction
-from opb.scoring.gold import read_tests
-from opb.scoring.score import score
+from opb.runs.predictions import read_prediction
+from opb.unit_tests.gold import read_tests
+from opb.unit_tests.score import score
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ import os
 import shlex
 import shutil
 
-from opb import paths
 from opb.errors import OpbError
+from opb.util import paths
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

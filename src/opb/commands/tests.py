@@ -10,7 +10,7 @@ import msgspec
 
 from opb.dataset.manifest import Row, import_pyarrow_alone
 from opb.dataset.sources import add_arguments, open_dataset
-from opb.scoring.gold import Test
+from opb.unit_tests.gold import Test
 
 ARG_KINDS = ("latex", "number", "text")
 # The args of these types mark a place or give context. They are not looked for, so they have no kind.

@@ -8,7 +8,7 @@ from typing import Any
 from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
-from opb.scoring.gold import MAX_TESTS, Test, check_tests
+from opb.unit_tests.gold import MAX_TESTS, Test, check_tests
 
 PAGES_AT_ONCE = 1_000  # enough to pay for a call to KaTeX, few enough to keep memory flat
 

@@ -12,10 +12,10 @@ from opb.dataset import pins
 from opb.dataset.files import Folder, read_text
 from opb.dataset.manifest import Row, name_key
 from opb.errors import OpbError
-from opb.hashing import digest
+from opb.util.hashing import digest
 
 if TYPE_CHECKING:
-    from opb.scoring.gold import Test
+    from opb.unit_tests.gold import Test
 
 MAX_GOLD_BYTES = 50_000_000
 MAX_TRANSCRIPT_BYTES = 2_000_000
@@ -47,7 +47,7 @@ class Dataset:
             raise OpbError(f"{path}: not JSON: {error}") from error
 
     def parse(self, row: Row, gold: Any) -> "list[Test]":
-        from opb.scoring.gold import parse_tests
+        from opb.unit_tests.gold import parse_tests
 
         try:
             return parse_tests(row.page_id, gold)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from opb.errors import OpbError
-from opb.hashing import file_hashes, file_status
+from opb.util.hashing import file_hashes, file_status
 
 MAX_FILE_BYTES = 200_000_000  # that of a page, the largest kind
 

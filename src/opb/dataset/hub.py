@@ -14,8 +14,8 @@ from huggingface_hub import constants
 
 from opb.dataset.files import Folder
 from opb.errors import OpbError
-from opb.hashing import digest, file_sha256, save_to_cache
-from opb.paths import cache_dir
+from opb.util.hashing import digest, file_sha256, save_to_cache
+from opb.util.paths import cache_dir
 
 DOWNLOADS_AT_ONCE = 8
 

@@ -61,7 +61,7 @@ class OlmocrBench(Dataset):
 
     def _is_fair(self, row: Row, test: dict[str, Any]) -> bool:
         """Users cannot mend a published benchmark, so a test that opb would refuse is left out and stops no run."""
-        from opb.scoring.gold import check_tests
+        from opb.unit_tests.gold import check_tests
 
         try:
             faults = check_tests(self.parse(row, {"tests": [test]}))

@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from opb import paths
 from opb.dataset import olmocr
 from opb.dataset.dataset import Dataset
 from opb.dataset.files import Folder, read_text
 from opb.dataset.manifest import MAX_BYTES, SUFFIXES, inner_path, read_manifest
 from opb.errors import OpbError
+from opb.util import paths
 
 SAMPLE = "data/sample"
 
@@ -58,7 +58,7 @@ def _config(source: str) -> dict[str, str | None]:
         return {}
     import msgspec.yaml
 
-    from opb import conf_files  # like the line above, it loads YAML, which a folder has no need of
+    from opb.config import files as conf_files  # like the line above, it loads YAML, which a folder has no need of
 
     configs = conf_files.choices("dataset")
     if source not in configs:
@@ -83,7 +83,7 @@ def _open_files(source: str) -> Folder:
     if folder.is_file():
         raise OpbError(f"{folder}: a file; give the dataset's folder, and a manifest's name separately")
     if not folder.is_dir():
-        from opb import conf_files
+        from opb.config import files as conf_files
 
         names = sorted(conf_files.choices("dataset").keys() - {"folder"})
         raise OpbError(f"{folder}: no such folder; give a folder, hf://datasets/<repo> or one of {', '.join(names)}")

@@ -10,9 +10,9 @@ import msgspec
 
 from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import OUTPUTS, Row
-from opb.dataset.predictions import Unusable, find_predictions, read_prediction
 from opb.errors import OpbError
 from opb.runs.folder import Run
+from opb.runs.predictions import Unusable, find_predictions, read_prediction
 from opb.runs.records import Outcome
 
 # Why a page failed as a whole. `not_scored` is in the format, but opb scores every page that has an answer.

@@ -22,12 +22,12 @@ from opb.analysis.leaderboard import page_scores, scorers_beside
 from opb.analysis.verdicts import Verdicts, read_reasons
 from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
-from opb.dataset.predictions import find_predictions, read_prediction
 from opb.errors import OpbError
-from opb.parallel import map_chunks
 from opb.runs.folder import Run
 from opb.runs.outputs import without_rows
+from opb.runs.predictions import find_predictions, read_prediction
 from opb.site.pictures import add_pictures
+from opb.util.parallel import map_chunks
 
 PAGES_A_FILE = 50
 MAX_SHOWN = 600_000  # characters of one output
@@ -107,7 +107,7 @@ def _perform(tasks: Sequence[Callable[[], None]]) -> None:
 
 
 def _write_tests(dataset: Dataset | None, pages: list[Page], folder: Path) -> None:
-    from opb.scoring.gold import describe, places
+    from opb.unit_tests.gold import describe, places
 
     def tests(row: Row, ids: list[str]) -> list[dict[str, Any]]:
         gold = {test.id: test for test in dataset.tests(row)} if dataset and ids else {}

@@ -18,13 +18,13 @@ from opb.analysis.field import ESTIMATE, Field
 from opb.analysis.leaderboard import page_scores, scorers_beside
 from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
-from opb.dataset.predictions import find_predictions, read_prediction
 from opb.errors import OpbError
-from opb.files import write_atomic
-from opb.hashing import digest, file_hashes
-from opb.parallel import map_chunks
-from opb.paths import cache_dir
 from opb.runs.outputs import without_rows
+from opb.runs.predictions import find_predictions, read_prediction
+from opb.util.files import write_atomic
+from opb.util.hashing import digest, file_hashes
+from opb.util.parallel import map_chunks
+from opb.util.paths import cache_dir
 
 LONG_EDGE = 1400
 COMPARED = ("original", "render", "difference")

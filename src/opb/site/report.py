@@ -15,14 +15,14 @@ from opb.analysis.field import Field, public_path
 from opb.analysis.leaderboard import MEASURES, TIER_RULE, Leaderboard, leaderboard
 from opb.analysis.verdicts import HARD
 from opb.errors import OpbError
-from opb.files import replacing_folder, write_atomic, write_json
 from opb.runs.folder import Run
 from opb.site.data import PAGES_A_FILE, write_data
+from opb.util.files import replacing_folder, write_atomic, write_json
 
 PICTURE_SECONDS = 2  # what a pipeline spends on page pictures that are not in the cache yet
 FILES = "opb-report"
 ASSETS = Path(__file__).with_name("assets")
-KATEX = Path(__file__).parents[1] / "scoring" / "katex"
+KATEX = Path(__file__).parents[1] / "document" / "katex"
 _OURS = b'<meta name="generator" content="opb">'
 
 

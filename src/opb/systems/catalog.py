@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from opb import conf_files, paths, validate
+from opb.config import files as conf_files
 from opb.errors import OpbError
 from opb.systems.contract import System
+from opb.util import paths, validate
 
 
 def system(name: str, /, **options: Any) -> System:

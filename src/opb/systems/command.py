@@ -12,11 +12,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
-from opb import pages, paths
+from opb import pages
 from opb.errors import OpbError
-from opb.hashing import file_hashes
 from opb.systems.contract import MAX_REPLY_BYTES, Call, Reading, System
 from opb.systems.failures import PageFailed
+from opb.util import paths
+from opb.util.hashing import file_hashes
 
 SPARE_SECONDS = 0.25  # to end the program before the run ends the worker that started it
 

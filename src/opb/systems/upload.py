@@ -14,8 +14,9 @@ from pathlib import Path
 
 from PIL import ExifTags, Image
 
-from opb import pages, parallel
+from opb import pages
 from opb.systems.failures import Transient
+from opb.util import parallel
 
 PNG = "image/png"
 JPEG = "image/jpeg"

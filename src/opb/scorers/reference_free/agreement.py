@@ -9,9 +9,9 @@ import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
+from opb.document.marks import BREAK
 from opb.scorers.reference_free.output import Output, letters, symbols, trigrams
 from opb.scorers.reference_free.reading import SHORT, Line
-from opb.scoring.marks import BREAK
 
 SLIP = 3  # letters that a doubtful reader may add or drop in one place
 PICTURE_CREDIT = 0.5  # for writing out a picture's words, which may be left out at no cost

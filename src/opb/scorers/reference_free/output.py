@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 import regex
 
-from opb.scoring.fold import Fold
-from opb.scoring.markup import Unreadable
-from opb.scoring.page import Page, text_of
+from opb.document.fold import Fold
+from opb.document.html import Unreadable
+from opb.unit_tests.page import Page, text_of
 
 KINDS = {"equation": "formula", "table": "table", "figure": "picture"}  # any other label is text
 OPERATORS = str.maketrans("−十一", "-+-")  # the last two are how RapidOCR reads a lone sign

@@ -7,12 +7,12 @@ import cv2
 import msgspec
 import numpy as np
 
-from opb.hashing import digest, file_sha256, save_to_cache
-from opb.paths import cache_dir
 from opb.scorers.reference_free import ink, readers
 from opb.scorers.reference_free.ink import Pixels
 from opb.scorers.reference_free.output import letters
 from opb.scorers.reference_free.readers import Reader, Words
+from opb.util.hashing import digest, file_sha256, save_to_cache
+from opb.util.paths import cache_dir
 
 VERSION = 1  # of the cached readings: raise it with any change here or in `readers`
 LONG_EDGE = 2200

@@ -16,7 +16,6 @@ from PIL import Image
 from opb import pages
 from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
-from opb.parallel import map_chunks
 from opb.runs.folder import Run
 from opb.runs.outputs import Source, find_sources, without_rows
 from opb.scorers import Case
@@ -25,6 +24,7 @@ from opb.scorers.reference_free.composite import Sample
 from opb.scorers.reference_free.output import Output, letters, trigram_f1
 from opb.scorers.reference_free.render import LONG_EDGE
 from opb.systems.catalog import import_target
+from opb.util.parallel import map_chunks
 
 COLUMNS = ["page_id", "variant", "reference", "masked_original", "reconstructed"]
 NO_SIGNALS = ("self_graded", "legible")

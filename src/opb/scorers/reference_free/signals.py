@@ -13,7 +13,7 @@ from opb.scorers.reference_free.output import Output, letters, trigram_f1
 from opb.scorers.reference_free.readers import Reader
 from opb.scorers.reference_free.reading import Reading, read_page
 from opb.scorers.reference_free.render import VARIANTS, Comparison
-from opb.validate import convert, suggest
+from opb.util.validate import convert, suggest
 
 # What a wholly wrong structure costs, of the text that it holds. Set, not fitted: trigrams cannot see these faults.
 ORDER_COST, TABLE_COST, FORMULA_COST = 0.05, 0.05, 1.0

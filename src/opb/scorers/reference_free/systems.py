@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from opb.dataset.predictions import FORMATS, read_prediction
 from opb.errors import OpbError
-from opb.hashing import file_sha256
 from opb.runs.folder import Run, Settings, find_runs
+from opb.runs.predictions import FORMATS, read_prediction
 from opb.scorers import Case
 from opb.scorers.reference_free.output import Output
 from opb.scorers.reference_free.readers import Reader
+from opb.util.hashing import file_sha256
 
 # Systems that share a reader's models, and so its mistakes.
 RELATIVES: dict[Reader, str] = {

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 
-from opb import conf_files
+from opb.config import files as conf_files
 from opb.errors import OpbError
 from opb.systems import http, secrets, upload
 from opb.systems.api import Api, connect

@@ -1,0 +1,131 @@
+"""Find the documents in a folder, name their pages, and split them into one file a page."""
+
+import io
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import pypdfium2
+from PIL import Image
+
+from opb import pages
+from opb.builder.edits import RECORDS
+from opb.dataset.manifest import name_key
+from opb.errors import OpbError
+from opb.util.hashing import digest
+
+PAGE_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".gif", ".bmp")
+ANSWER_SUFFIXES = (".html", ".htm", ".md", ".markdown", ".txt")  # the richest first
+MAX_PAGES = 10_000  # of one document
+_IMAGE_ERRORS = (OSError, ValueError, TypeError, KeyError, SyntaxError, EOFError, Image.DecompressionBombError)
+
+
+class Document(NamedTuple):
+    path: Path
+    name: str  # the path from the source folder
+    answers: dict[int, Path]  # the files beside it, by page; 0 for one that names no page
+
+    def page_id(self, number: int) -> str:
+        """Made from the path alone, so that adding or removing other files changes no id."""
+        plain = unicodedata.normalize("NFKD", self.path.stem).encode("ascii", "ignore").decode()
+        slug = "-".join(re.findall("[a-z0-9]+", plain.lower()))[:60] or "page"
+        return f"{slug}-{digest(self.name)[:8]}-p{number}"
+
+
+def find(source: Path, notes: list[str]) -> list[Document]:
+    """Every document under a folder. Hidden files and datasets built there earlier are left alone."""
+    found: dict[str, Document] = {}
+    for folder, folders, names in os.walk(source, onerror=lambda e: notes.append(f"{e.filename}: {e.strerror}")):
+        folders[:] = sorted(name for name in folders if name[0] != "." and not Path(folder, name, RECORDS).is_dir())
+        links = [Path(folder, name) for name in folders if Path(folder, name).is_symlink()]
+        notes.extend(f"{link}: a link to a folder; not followed" for link in links)
+        files = [Path(folder, name) for name in sorted(names) if name[0] != "."]
+        answers = _answers(files)
+        unused = set(files)
+        for path in files:
+            if path.suffix.lower() in PAGE_SUFFIXES:
+                name = os.fsencode(path.relative_to(source).as_posix()).decode(errors="backslashreplace")
+                beside = answers.get(name_key(path.stem), {}) | answers.get(name_key(path.name), {})
+                document = Document(path, unicodedata.normalize("NFC", name), beside)
+                if found.setdefault(document.page_id(1), document) is document:
+                    unused -= {path, *beside.values()}
+        notes.extend(f"{path}: neither a document nor the answer to one; skipped" for path in sorted(unused))
+    return list(found.values())
+
+
+def _answers(files: list[Path]) -> dict[str, dict[int, Path]]:
+    """The answer files by the name and page that they speak of: `report.md`, or `report.p3.md` for page 3."""
+    answers: dict[str, dict[int, Path]] = {}
+    for suffix in reversed(ANSWER_SUFFIXES):
+        for path in files:
+            if path.suffix.lower() == suffix:
+                answers.setdefault(name_key(path.stem), {})[0] = path
+                if paged := re.fullmatch(r"(.+)\.p0*([1-9]\d*)", name_key(path.stem)):
+                    answers.setdefault(paged[1], {})[int(paged[2])] = path
+    return answers
+
+
+@contextmanager
+def split(path: Path) -> Iterator[list[Callable[[], tuple[bytes, str]]]]:
+    """For each page, a function that gives its file and suffix. A document of one page is taken as it is."""
+    if not path.is_file():
+        raise OpbError(f"{path}: not a file")
+    with ExitStack() as opened:
+        if pages.is_pdf(path):
+            pdf = opened.enter_context(pages.open_pdf(path))
+            pdf.init_forms()
+            count, extract = len(pdf), partial(_pdf_page, pdf)
+        else:
+            image = opened.enter_context(pages.open_image(path))
+            count, extract = _count_frames(image, path), partial(_frame, image)
+        if not 0 < count <= MAX_PAGES:
+            raise OpbError(f"{path}: has {count:,} pages, and a document may have 1 to {MAX_PAGES:,}")
+        yield [partial(_whole, path)] if count == 1 else [partial(extract, index) for index in range(count)]
+
+
+def _count_frames(image: Image.Image, path: Path) -> int:
+    try:
+        return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+    except _IMAGE_ERRORS as error:
+        raise OpbError(f"{path}: damaged image: {error}") from error
+
+
+def _whole(path: Path) -> tuple[bytes, str]:
+    pages.check_page(path)
+    return path.read_bytes(), ".pdf" if pages.is_pdf(path) else path.suffix.lower()
+
+
+def _pdf_page(pdf: pypdfium2.PdfDocument, index: int) -> tuple[bytes, str]:
+    file = io.BytesIO()
+    try:
+        if pdf.formenv:  # a page on its own has no form, and its filled fields would not be drawn
+            with closing(pdf[index]) as page:
+                page.flatten()
+        with closing(pypdfium2.PdfDocument.new()) as single:
+            single.import_pages(pdf, [index])
+            single.save(file)
+    except pypdfium2.PdfiumError as error:
+        raise OpbError(f"damaged: {error}") from error
+    # pdfium stamps each file with the time and a random id. Answers are stored by a page's bytes, so a rebuild would
+    # have every page paid for again. The stamps are replaced by text of their length, which keeps the offsets right.
+    content = re.sub(rb"(?<=/CreationDate\(D:)\d{14}", b"20000101000000", file.getvalue(), count=1)
+    body, _, trailer = content.rpartition(b"trailer")
+    return body + b"trailer" + re.sub(rb"(?<=<)[0-9A-F]{32}(?=>)", b"0" * 32, trailer), ".pdf"
+
+
+def _frame(image: Image.Image, index: int) -> tuple[bytes, str]:
+    try:
+        image.seek(index)
+        if image.width * image.height > pages.MAX_PIXELS:
+            raise OpbError(f"larger than the limit of {pages.MAX_PIXELS:,} pixels a page")
+        flat = pages.flatten(image).convert(image.mode if image.mode in ("1", "L") else "RGB")
+    except _IMAGE_ERRORS as error:
+        raise OpbError(f"damaged: {error}") from error
+    file = io.BytesIO()
+    flat.save(file, "PNG", dpi=image.info.get("dpi"))
+    return file.getvalue(), ".png"

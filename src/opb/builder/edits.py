@@ -1,0 +1,64 @@
+"""Write a page's gold and transcript without undoing anything that the user did to them."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from opb.builder.derive import Json, fingerprint
+from opb.dataset.dataset import MAX_TRANSCRIPT_BYTES
+from opb.dataset.files import read_text
+from opb.errors import OpbError
+from opb.unit_tests.gold import read_tests
+from opb.util.files import write_atomic, write_json
+from opb.util.hashing import digest
+
+RECORDS = ".built"  # the folder in which a build notes what it wrote for each page
+
+
+class Record(msgspec.Struct):
+    tests: list[str] = []
+    deleted: list[str] = []  # by the user, and so never written again
+    transcript: str | None = None  # a digest
+
+
+def update(out: Path, page_id: str, derived: list[Json], transcript: str | None) -> tuple[list[Json], int]:
+    """Return the page's tests, and how many of them are the user's."""
+    gold_file, record_file = out / "gold" / f"{page_id}.json", out / RECORDS / f"{page_id}.json"
+    record = _read_record(record_file)
+    gold: dict[str, Any] = {"tests": []}
+    if gold_file.exists():
+        read_tests(gold_file)  # a file that the user left broken is named, and stays as it is
+        gold = msgspec.json.decode(gold_file.read_text(encoding="utf-8-sig"))
+        deleted = {*record.deleted, *record.tests} - {test["id"] for test in gold["tests"]}
+    else:
+        deleted = set()
+
+    theirs = {test["id"]: test for test in gold["tests"] if test["id"] != fingerprint(page_id, test)}
+    tests = list(({test["id"]: test for test in derived if test["id"] not in deleted} | theirs).values())
+    if not gold_file.exists() or sorted(map(digest, tests)) != sorted(map(digest, gold["tests"])):
+        write_json(gold_file, gold | {"tests": tests})
+
+    written = _update_transcript(out / "transcripts" / f"{page_id}.txt", transcript, record.transcript)
+    write_json(record_file, Record([test["id"] for test in derived], sorted(deleted), written))
+    return tests, len(theirs)
+
+
+def _read_record(path: Path) -> Record:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Record) if path.exists() else Record()
+    except msgspec.DecodeError as error:
+        raise OpbError(f"{path}: damaged; delete it") from error
+
+
+def _update_transcript(path: Path, text: str | None, last_written: str | None) -> str | None:
+    """Return the digest of the last transcript that a build wrote."""
+    if path.exists() and read_text(path, MAX_TRANSCRIPT_BYTES) != text:
+        if digest(read_text(path, MAX_TRANSCRIPT_BYTES)) != last_written:
+            return last_written
+        path.unlink()
+    if text is None:
+        return None
+    if not path.exists():
+        write_atomic(path, text.encode())
+    return digest(text)

@@ -1,0 +1,94 @@
+"""The files under conf/, read without Hydra, which is slow to import."""
+
+import re
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from opb.errors import OpbError
+from opb.util import paths
+from opb.util.hashing import digest
+from opb.util.validate import suggest
+
+
+class _Loader(yaml.CSafeLoader):
+    """A page id such as 007 is text, not an octal number."""
+
+    def construct_yaml_int(self, node: yaml.ScalarNode) -> Any:
+        return node.value if re.match(r"0\d", node.value) else super().construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_int)
+
+
+def choices(group: str) -> dict[str, Path]:
+    """A group's files by name, the workspace's hiding the shipped ones. Those named `_...` only serve as bases."""
+    return {file.stem: file for folder in paths.conf_dirs()[::-1] for file in sorted((folder / group).glob("*.yaml"))}
+
+
+def names(group: str) -> list[str]:
+    return sorted(name for name in choices(group) if not name.startswith("_"))
+
+
+def load(group: str, name: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
+    """A config's settings, laid over those of the configs that its `defaults` list names."""
+    file = choices(group).get(name)
+    if file is None:
+        raise unknown(group, name, names(group))
+    if name in within:
+        raise OpbError(f"{file}: its `defaults` lead back to itself; give your config a name of its own")
+    own = read_yaml(file)
+    bases = own.pop("defaults", [])
+    if not isinstance(bases, list) or not all(isinstance(base, str) for base in bases):
+        raise OpbError(f"{file}: `defaults` must be a list of names, such as [liteparse, _self_]")
+    if "name" not in own and not within:
+        raise OpbError(f"{file}: add the line `name: {name}`")
+    return reduce(merge, [*(load(group, base, (*within, name)) for base in bases if base != "_self_"), own])
+
+
+def unknown(group: str, name: str, known: list[str]) -> OpbError:
+    if (misnamed := paths.conf_dirs()[0] / group / f"{name[:100]}.yml").exists():
+        return OpbError(f"{misnamed}: Hydra reads only names that end in .yaml")
+    return OpbError(f"unknown {group} {name}: {suggest(name, known)}")
+
+
+def root() -> dict[str, Any]:
+    """conf/config.yaml: the workspace's, laid over the shipped one."""
+    files = (folder / "config.yaml" for folder in paths.conf_dirs()[::-1])
+    return reduce(merge, (read_yaml(file) for file in files if file.is_file()))
+
+
+def stamp(system: object, dataset: object) -> str:
+    """The names of a system and a dataset, and a hash of the settings that composing them reads."""
+    read = [root(), *_settings_named("system", str(system)), *_settings_named("dataset", str(dataset))]
+    return f"{system}, {dataset}, {digest(repr(read))[:12]}"
+
+
+def _settings_named(group: str, name: str) -> list[dict[str, Any]]:
+    """Hydra does not tell which file it chose: take those with this `name`, or all if an override gave the name."""
+    has_name = re.compile(rf"^name: *['\"]?{re.escape(name)}['\"]?\s", re.MULTILINE)
+    files = choices(group)
+    stems = [stem for stem, file in files.items() if has_name.search(file.read_text("utf-8-sig", "replace"))]
+    return [load(group, stem) for stem in stems or names(group)]
+
+
+def read_yaml(file: Path) -> dict[str, Any]:
+    try:
+        settings = yaml.load(file.read_bytes(), _Loader)
+    except yaml.YAMLError as error:
+        raise OpbError(f"{file}: not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(settings, dict):
+        raise OpbError(f"{file}: expected `key: value` lines")
+    return settings
+
+
+def merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """As Hydra merges: mappings key by key, anything else replaced."""
+    nested = {
+        key: merge(base[key], value)
+        for key, value in over.items()
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+    }
+    return base | over | nested

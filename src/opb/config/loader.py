@@ -1,0 +1,169 @@
+"""A run's settings. They come from Hydra, from params.yaml or from a file, and are checked here. Defaults and
+meanings are in conf/config.yaml."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import yaml
+
+from opb.config import files as conf_files
+from opb.errors import OpbError
+from opb.runs.records import Retry
+from opb.scorers import BUILT_IN, folder_name
+from opb.util import paths, validate
+from opb.util.parallel import Workers
+
+GROUPS = ("system", "dataset")
+Count = Annotated[int, msgspec.Meta(gt=0)]
+
+
+class DatasetConfig(msgspec.Struct, forbid_unknown_fields=True):
+    path: str | int | None
+    name: str = "folder"
+    manifest: str | None = None
+
+
+class Rows(msgspec.Struct, forbid_unknown_fields=True):
+    only: list[str | int] | str | int | None
+    sample: Count | None
+    limit: Count | None
+
+
+class Config(msgspec.Struct, forbid_unknown_fields=True):
+    system: dict[str, Any]  # checked against its adapter when the system is built
+    dataset: DatasetConfig
+    rows: Rows
+    timeout: Annotated[float, msgspec.Meta(gt=0, le=1_000_000)]
+    workers: Annotated[int, msgspec.Meta(gt=0, le=1024)] | None
+    executor: Literal["local", "dask"]
+    scheduler: Annotated[str, msgspec.Meta(pattern=r"^((tcp|tls)://)?[^/]+:\d+$")] | None
+    budget_usd: Annotated[float, msgspec.Meta(ge=0)]
+    allow_unknown_price: bool
+    retry_failed: Retry
+    reuse_shared: bool
+    scorers: list[str]
+    scorer_options: dict[str, dict[str, Any]]
+
+    def __post_init__(self) -> None:
+        if (self.executor == "dask") != bool(self.scheduler):
+            raise OpbError("executor=dask and scheduler=ADDRESS go together: give both or neither")
+        names = [folder_name(scorer) for scorer in self.scorers]
+        for name in self.scorer_options.keys() - {*names, *BUILT_IN}:
+            raise OpbError(f"scorer_options.{name} is for no scorer of this run: {validate.suggest(name, names)}")
+
+    @property
+    def processes(self) -> Workers:
+        return Workers(self.workers, self.scheduler)
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(msgspec.to_builtins(self), sort_keys=False, allow_unicode=True)
+
+
+def from_settings(settings: dict[str, Any]) -> Config:
+    """What is left out takes its default, and a system or a dataset may be given by name."""
+    defaults = conf_files.root()
+    chosen = {group: name for entry in defaults.pop("defaults") if entry != "_self_" for group, name in entry.items()}
+    settings = conf_files.merge(defaults | chosen, settings)
+    for group in GROUPS:
+        if isinstance(settings[group], str):
+            settings[group] = conf_files.load(group, settings[group])
+    settings["rows"] = settings["rows"] or defaults["rows"]
+    if isinstance(settings["scorers"], str):
+        settings["scorers"] = settings["scorers"].split(",")
+    settings.pop("composed_from", None)
+    return validate.convert(settings, Config)
+
+
+def from_overrides(overrides: Sequence[str]) -> Config:
+    return from_settings(compose(overrides))
+
+
+def from_file(file: Path, overrides: Sequence[str] = ()) -> Config:
+    settings = conf_files.read_yaml(file)
+    system = settings.get("system")
+    if isinstance(system, dict) and "_target_" not in system:
+        raise OpbError(
+            f"{file}: `system` has no `_target_`, as in a config of omni-parse-bench. To convert it, write a new one "
+            "with `opb init SYSTEM`, then copy over `rows`, the system's options (directly under `system`), and the "
+            "dataset (to `dataset.path` and `dataset.manifest`)"
+        )
+    chosen = {key: name for key, _, name in (each.partition("=") for each in _spelt_out(overrides)) if key in GROUPS}
+    overrides = [each for each in _spelt_out(overrides) if each.partition("=")[0] not in GROUPS]
+    config = from_settings(settings | chosen)
+    return from_settings(compose(overrides, msgspec.to_builtins(config))) if overrides else config
+
+
+def from_params(file: Path) -> Config:
+    """params.yaml, unless conf/ has changed since it was composed."""
+    settings = conf_files.read_yaml(file)
+    just_composed = paths.workspace().resolve() != Path.cwd()  # a temporary copy, which lacks untracked configs
+    if (stamp := settings.get("composed_from")) and not just_composed:
+        system, dataset, _ = str(stamp).rsplit(", ", 2)
+        if stamp != conf_files.stamp(system, dataset):
+            raise OpbError(
+                f"conf/ has changed since {file} was composed, and `dvc repro` reads only {file}. Compose it again, "
+                f"adding any overrides that you want to keep: opb params system={system} dataset={dataset}"
+            )
+    return from_settings(settings)
+
+
+def compose(overrides: Sequence[str], given: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Apply Hydra overrides to conf/, or to the settings `given`."""
+    import hydra
+    from hydra.core.config_store import ConfigStore
+    from hydra.errors import HydraException
+    from omegaconf import OmegaConf
+    from omegaconf.errors import OmegaConfBaseException
+
+    first, *others = paths.conf_dirs()
+    search_path = ",".join(_quoted(f"file://{folder}") for folder in others)
+    overrides = [*map(_hydra_override, _spelt_out(overrides)), f"hydra.searchpath=[{search_path}]"]
+    ConfigStore.instance().store(name="opb_root", node=given or conf_files.root())  # which may be in either folder
+    try:
+        with hydra.initialize_config_dir(str(first), version_base=None):
+            composed = hydra.compose("opb_root", overrides)
+        settings: Any = OmegaConf.to_container(composed, resolve=not given)
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+        raise OpbError(f"config: {' '.join(str(error).split('See https')[0].split())}") from None
+    return dict(settings)
+
+
+def _spelt_out(overrides: Sequence[str]) -> Iterator[str]:
+    """`dataset=DIR` and `dataset=hf://...` are short for `dataset=folder` with that path."""
+    for override in overrides:
+        key, _, value = override.partition("=")
+        if key == "dataset" and value not in conf_files.names(key) and ("/" in value or Path(value).is_dir()):
+            yield from ("dataset=folder", f"dataset.path={value}")
+        else:
+            yield override
+
+
+def _hydra_override(override: str) -> str:
+    """Let any key through, for the typed check to name the nearest, and quote text that Hydra would trip on."""
+    key, equals, value = override.partition("=")
+    if key.startswith("~"):
+        return override
+    if not equals:
+        raise OpbError(f"{override}: expected KEY=VALUE, such as system=tesseract or rows.sample=5")
+    if key in GROUPS:
+        from opb.systems import catalog
+
+        names = catalog.names() if key == "system" else conf_files.names(key)
+        if value not in names:
+            raise conf_files.unknown(key, value, names)
+        if value in conf_files.choices(key):
+            conf_files.load(key, value)  # names a fault in the file more plainly than Hydra does
+        return override
+    is_path = key.endswith(("path", "manifest")) and value != "null"
+    is_plain = re.fullmatch(r"[\w.+-]*", value, re.ASCII) and not is_path
+    is_hydra = value.startswith(("[", "{", "${", "'", '"'))
+    return f"++{key.lstrip('+')}={value if is_plain or is_hydra else _quoted(value)}"
+
+
+def _quoted(text: str) -> str:
+    from hydra.core.override_parser.types import Quote, QuotedString
+
+    return QuotedString(text, Quote.single).with_quotes()

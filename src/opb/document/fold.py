@@ -1,0 +1,162 @@
+"""The one normal form that gold and output share: what is left of marked text when free differences are gone."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import regex
+
+from opb.document.marks import BLOCK, BREAK, CLOSE, MARKS, OPEN, mark
+
+# The first character of each family stands for the others.
+FAMILIES = (
+    "-‐‑‒–—―−﹣－",
+    "'‘’‛′ʼ`",
+    '"“”‟″',
+    ",،、",
+    ".。।",
+    ";؛",
+    "?؟",
+    "·・‧",
+    "→⟶➔➜➝➞➡⭢",
+    "←⟵⬅⭠",
+    "↑⬆⭡",
+    "↓⬇⭣",
+    "↔⟷",
+    "⇒⟹",
+    "⇐⟸",
+    "⇔⟺",
+    "↦⟼",
+    "≤⩽≦",
+    "≥⩾≧",
+    "~∼",
+    "|∣",
+    "*∗",
+    "/⁄",
+    "☒☑⊠▣◉🗹🗷",
+    "☐□◻❑❏❐⬜❒▢○◯◽▫🔲⬚",
+    "■◼⬛",
+    "✓✔✅",
+    "✗✘✕✖❌",
+    "șş",
+    "ȘŞ",
+    "țţ",
+    "ȚŢ",
+    "كک",
+)
+STANDS_FOR = {member: family[0] for family in FAMILIES for member in family[1:]}
+IN_A_FAMILY = re.compile(f"[{''.join(STANDS_FOR)}]")
+
+# Format characters, variation selectors, fillers and the Arabic stretch.
+INVISIBLE = re.compile(
+    "[\xad\u034f\u061c\u0640\u115f\u1160\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff]"
+)
+RAISED = "⁰¹²³⁴-⁾ⁱⁿʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻ"
+LOWERED = "₀-₎ₐ-ₜᵢ-ᵪⱼ"
+SCRIPT = re.compile(f"[{RAISED}{LOWERED}](?:(?<=[{RAISED}])([{RAISED}]*)|[{LOWERED}]*)")
+CARET = re.compile(r"\^(?<=[^\s\[^].)(?:\{([^{}\n]{1,40})\}|(-?[0-9]+|[a-zA-Z]+))")
+CHECK_BOX = re.compile(r"\[ ?([xX_]?) ?\]")
+THIN_SPACE = re.compile(r"[\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")  # only a thousands mark is written so
+STROKE = "\u0336"  # strikes out the character before it
+LEADER = re.compile(r"([-._=·])(?! \1\1)(?: ?\1){3,}+")
+SPACES = re.compile(rf"[\s{MARKS}](?:[\s{MARKS}]+|(?<=[^\S \n\r]))")
+
+# Spellings that NFKC would spoil, or that take more than one character.
+RESPELLINGS = {
+    "\xad" + BREAK: "-" + BREAK,
+    "´": "'",
+    "¨": "\u0308",
+    "˜": "\u0303",
+    "ˆ": "\u0302",
+    "¯": "ˉ",
+    "\\$": "$",
+    "\\%": "%",
+    "[^": "[",
+    **{fraction: " " + fraction for fraction in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"},  # 1½ is not 11/2
+}
+RESPELT = re.compile("|".join(map(re.escape, RESPELLINGS)))
+
+
+class Fold(NamedTuple):
+    """What one test changes about the normal form."""
+
+    equiv: tuple[tuple[str, ...], ...] = ()
+    distinct: tuple[str, ...] = ()
+    exact_case: bool = False
+
+    def normal(self, marked: str) -> str:
+        """Marked text in normal form, with its case kept."""
+        if "\u2009" in marked or "\u202f" in marked:
+            marked = THIN_SPACE.sub(mark("thousands", " "), marked)
+        marked = self._sparing_distinct(normal_characters, marked)
+        marked = CHECK_BOX.sub(lambda box: "☒" if box[1] in ("x", "X") else "☐", marked).replace("''", '"')
+        marked = LEADER.sub(" ", marked)
+        if STROKE in marked:
+            marked = re.sub(f"(?:[^{MARKS}]{STROKE})+", lambda run: mark("strike", run[0][::2]), marked)
+        if not self.exact_case:
+            marked = self._sparing_distinct(lambda text: text.replace("ß", "ss").replace("ẞ", "SS"), marked)
+        for members in self.equiv:
+            first, *others = (self._sparing_distinct(normal_characters, member) for member in members)
+            for other in filter(None, others):
+                for spelling in [other] if self.exact_case else [other, other.lower(), other.upper()]:
+                    marked = marked.replace(spelling, first)
+        return single_spaces(marked)
+
+    def caseless(self, text: str) -> str:
+        """The text without its case, one character for each of its own."""
+        return text if self.exact_case else self._sparing_distinct(_casefold, text)
+
+    def _sparing_distinct(self, rewrite: Callable[[str], str], text: str) -> str:
+        if not self.distinct:
+            return rewrite(text)
+        pieces = re.split(f"({'|'.join(map(re.escape, self.distinct))})", text)
+        pieces[::2] = map(rewrite, pieces[::2])
+        return "".join(pieces)
+
+
+def normal_characters(marked: str) -> str:
+    marked = INVISIBLE.sub("", respell(marked))
+    return one_of_each_family(compatible("NFKC", mark_scripts(marked)))
+
+
+def compatible(form: Literal["NFKC", "NFKD"], text: str) -> str:
+    # Putting accents in order takes time by the square of their number, and no writing piles up thirty.
+    if len(text) > 10_000 and not text.isascii():
+        text = regex.sub(r"(\pM{30})\pM+", r"\1", text)
+    return unicodedata.normalize(form, text)
+
+
+def respell(marked: str) -> str:
+    return RESPELT.sub(lambda found: RESPELLINGS[found[0]], marked)
+
+
+def one_of_each_family(text: str) -> str:
+    return IN_A_FAMILY.sub(lambda found: STANDS_FOR[found[0]], text)
+
+
+def mark_scripts(marked: str) -> str:
+    """Write `²`, `₂` and `^2` as `sup` and `sub` are written. NFKC alone would make 102 of 10²."""
+    marked = SCRIPT.sub(lambda run: mark("sub" if run[1] is None else "sup", run[0]), marked)
+    marked = CARET.sub(lambda found: mark("sup", found[1] or found[2]), marked)
+    return marked.replace(CLOSE["sup"] + OPEN["sup"], "").replace(CLOSE["sub"] + OPEN["sub"], "")
+
+
+def single_spaces(marked: str) -> str:
+    """Leave one character of each stretch of white space: its strongest break."""
+    return SPACES.sub(lambda run: _single_space(run[0]), marked)
+
+
+@lru_cache(maxsize=1024)
+def _single_space(run: str) -> str:
+    before, *after = re.split(r"\s+", run)
+    space = BLOCK if BLOCK in run else BREAK if BREAK in run else " "
+    return before + space + "".join(after) if after else before
+
+
+def _casefold(text: str) -> str:
+    folded = text.casefold()
+    if len(folded) == len(text):
+        return folded
+    return "".join(letter if len(letter.casefold()) > 1 else letter.casefold() for letter in text)

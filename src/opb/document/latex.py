@@ -1,0 +1,190 @@
+"""Finding LaTeX in marked text, and writing it as the line of symbols that KaTeX renders."""
+
+import atexit
+import json
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from opb.document.marks import BREAK, CLOSE, MARK, MARKS, OPEN, mark
+
+MAX_LATEX = 10_000  # characters of one expression; a longer one stays as it is written
+MAX_REMEMBERED = 20_000
+
+# What a rendered line uses for structure, beside the marks of `sup` and `sub`.
+GAP = "\u2003"  # a `\quad`, or a space in `\text`
+CELL = "\t"
+UNKNOWN = "\u2064"  # where an unknown command stood
+# A font follows its letter. These are variation selectors, which text comparisons do not see.
+FONTS = "\ufe01\ufe02\ufe03\ufe04\ufe05\ufe06"
+BOLD, BLACKBOARD, SCRIPT, FRAKTUR, SANS, TYPEWRITER = tuple(FONTS)
+SIGNS = {
+    "open": OPEN,
+    "close": CLOSE,
+    "row": BREAK,
+    "gap": GAP,
+    "cell": CELL,
+    "unknown": UNKNOWN,
+    "fonts": dict(zip(("bold", "double-struck", "script", "fraktur", "sans-serif", "monospace"), FONTS, strict=True)),
+}
+
+_END = OPEN["cell"] + CLOSE["cell"] + OPEN["math"]  # no delimiter reaches across these
+_ENVIRONMENT = r"(?:equation|align(?:at|ed)?|gather(?:ed)?|multline|eqnarray|split|cases|array|[pbvB]?matrix)\*?"
+MATH = re.compile(
+    rf"""(?=[$\\{OPEN["math"]}])(?:
+      {OPEN["math"]} (?P<element>[^{CLOSE["math"]}]*+) {CLOSE["math"]}
+    | (?<!\\) \$\$ (?P<display>(?:[^${_END}]++|\$(?!\$))++) \$\$
+    | (?<!\\) \\\[ (?P<brackets>(?:[^\\{_END}]++|\\[^][])*+) \\\]
+    | (?<!\\) \\\( (?P<parentheses>(?:[^\\{_END}]++|\\[^()])*+) \\\)
+    | (?P<environment>\\begin\{{(?P<name>{_ENVIRONMENT})\}} (?:[^\\{_END}]++|\\(?!(?:begin|end)\{{(?P=name)\}}))*+
+        \\end\{{(?P=name)\}})
+    | (?<!\\) \$ (?P<inline>(?:[^$\\\n{_END}]++|\\[^\n])++) \$
+    )""",
+    re.VERBOSE,
+)
+ARRAY_COLUMNS = re.compile(r"\\begin\{array\}\s*\{(?:[^{}]|\{[^{}]*+\})*+\}")  # KaTeX knows no `@{}` or `p{2cm}`
+COMMAND = re.compile(r"\\[a-zA-Z]+")
+LINE = re.compile(rf"[^\n\r{MARKS}]+")
+
+
+class Formula(NamedTuple):
+    start: int
+    end: int
+    latex: str
+    display: bool = False
+    bare: bool = False  # a line without delimiters, which is math only if KaTeX knows all of it
+
+
+def may_have_math(marked: str) -> bool:
+    return "$" in marked or "\\" in marked or OPEN["math"] in marked
+
+
+def find_formulas(marked: str) -> list[Formula]:
+    if not may_have_math(marked):
+        return []
+    formulas: list[Formula] = []
+    done = searched = 0
+    while found := MATH.search(marked, searched):
+        inline = found["inline"]
+        if inline and _is_between_prices(inline, marked[found.end() : found.end() + 1]):
+            searched = found.end() - 1
+            continue
+        latex = _without_marks(found[found.lastgroup or 0].strip().strip("$"))
+        display = found.lastgroup in ("display", "brackets", "environment")
+        formulas += [*_bare_lines(marked, done, found.start()), Formula(*found.span(), latex, display)]
+        done = searched = found.end()
+    return formulas + _bare_lines(marked, done, len(marked))
+
+
+def _is_between_prices(inline: str, following: str) -> bool:
+    if COMMAND.search(inline):
+        return False
+    if inline.isspace():
+        return True
+    if inline[0].isspace() != inline[-1].isspace() or following.isdigit():
+        return inline.lstrip()[:1].isdigit() or not re.search("[=^_{]", inline)
+    return re.search("[=^_{]", inline) is None and re.search(r"\s[^\W\d]{3}", inline) is not None
+
+
+def _bare_lines(marked: str, start: int, end: int) -> list[Formula]:
+    if marked.find("\\", start, end) < 0:
+        return []
+    lines = (line for line in LINE.finditer(marked, start, end) if COMMAND.search(line[0]) and "$" not in line[0])
+    return [
+        Formula(*line.span(), line[0], bare=True)
+        for line in lines
+        if not re.search(r"[^\W\d_]{4}", re.sub(r"\\[a-zA-Z]+(?:\{[a-zA-Z *]*\})?", " ", line[0]))
+    ]
+
+
+def _without_marks(latex: str) -> str:
+    for kind, sign in (("sup", "^{"), ("sub", "_{")):
+        latex = latex.replace(OPEN[kind], sign).replace(CLOSE[kind], "}")
+    return MARK.sub("", latex)
+
+
+def with_math_rendered(marked: str, formulas: list[Formula]) -> str:
+    """The marked text with a rendered line, of the kind `math`, in the place of each formula."""
+    render_all(formula.latex for formula in formulas)
+    pieces, done = [], 0
+    for formula in formulas:
+        line = rendered(formula.latex, mend=not formula.bare)
+        if formula.bare and (line is None or UNKNOWN in line):
+            continue
+        # Whatever else opened or closed inside the formula still does.
+        marks = [sign for sign in MARK.findall(marked, formula.start, formula.end) if sign not in _OWN_MARKS]
+        math = mark("math", formula.latex if line is None else line) + "".join(marks)
+        pieces += [marked[done : formula.start], f"{BREAK}{math} " if formula.display else math]
+        done = formula.end
+    return "".join(pieces) + marked[done:]
+
+
+_OWN_MARKS = {side[kind] for side in (OPEN, CLOSE) for kind in ("math", "sup", "sub")}
+# For each source, its line, and its line once mended. None is what KaTeX cannot parse.
+_remembered: dict[str, tuple[str | None, str | None]] = {}
+
+
+def rendered(latex: str, mend: bool = False) -> str | None:
+    """The line for some LaTeX, or None if KaTeX cannot parse it. With `mend`, a slip in its syntax is forgiven."""
+    line, mended = _remembered.get(latex) or _render([latex])[latex]
+    return mended if mend else line
+
+
+def render_all(sources: Iterable[str]) -> None:
+    """Render ahead of `rendered`. One call to V8 for many expressions is far quicker than one for each."""
+    _render([source for source in dict.fromkeys(sources) if source not in _remembered])
+
+
+def _render(sources: list[str]) -> dict[str, tuple[str | None, str | None]]:
+    lines = dict(zip(sources, _katex(sources), strict=True))
+    broken = [source for source, line in lines.items() if line is None]
+    mended = dict(zip(broken, _katex([_mend(source) for source in broken]), strict=True))
+    both = {source: (line, mended.get(source, line)) for source, line in lines.items()}
+    _remembered.update(both)
+    return both
+
+
+def forget() -> None:
+    """Keep memory flat over a long run."""
+    if len(_remembered) > MAX_REMEMBERED:
+        _remembered.clear()
+
+
+def _mend(latex: str) -> str:
+    """The same symbols without what often stops KaTeX: environments, unpaired fences and braces, double scripts."""
+    latex = re.sub(r"\\begin\{(?:array|alignat\*?)\}\{[^{}]*\}|\\(?:begin|end)\{[^{}]*\}", " ", latex)
+    latex = re.sub(
+        r"\\(?:left|right|middle|[bB]igg?[lrm]?|(?:no)?limits|hline)(?![a-zA-Z])\.?|(?<!\\)[&#$]", " ", latex
+    )
+    depth, pieces = 0, []
+    for token in re.findall(r"\\.|[^\\]", latex, re.DOTALL):
+        depth += (token == "{") - (token == "}")
+        pieces.append("{}" + token if token in "^_" else token if depth >= 0 else "")
+        depth = max(depth, 0)
+    return "".join(pieces) + "{}{}" + "}" * depth
+
+
+def _katex(sources: list[str]) -> list[str | None]:
+    if not sources:
+        return []
+    sources = [ARRAY_COLUMNS.sub(r"\\begin{array}{c}", source) for source in sources]
+    # To TeX a `%` starts a comment, but an output that has one means a percentage.
+    short = [re.sub(r"(?<!\\)%", r"\\%", source) if len(source) <= MAX_LATEX else "}" for source in sources]
+    lines: list[str | None] = json.loads(_engine().eval(f"render({json.dumps(json.dumps(short))})"))
+    return lines
+
+
+@cache
+def _engine() -> Any:
+    from py_mini_racer import MiniRacer, init_mini_racer
+
+    # V8's last tier of optimizing takes longer than it saves on a few thousand expressions.
+    init_mini_racer(flags=["--single-threaded", "--max-opt=2"], ignore_duplicate_init=True)
+    engine = MiniRacer()
+    atexit.register(engine.close)
+    for name in ("katex.min.js", "mhchem.min.js", "flatten.js"):
+        engine.eval((files("opb.document") / "katex" / name).read_text(encoding="utf-8") + "\n;0")
+    engine.eval(f"SIGNS = {json.dumps(SIGNS)}; 0")
+    return engine

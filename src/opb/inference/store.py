@@ -1,0 +1,89 @@
+"""The store of raw replies: one file for each request, outside anything that DVC or git may delete.
+
+<store>/ab/<key>.json    an `Entry`
+<store>/failed/<key>     marks an entry that has ever held a failure, so that those are found without reading all
+"""
+
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from filelock import BaseFileLock, FileLock
+
+from opb.errors import OpbError
+from opb.runs.folder import Run
+from opb.runs.records import STORE_FORMAT, Entry
+from opb.util import paths
+from opb.util.files import write_atomic
+
+MIN_FREE_BYTES = 20_000_000
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+class Store:
+    def __init__(self) -> None:
+        self.folder = paths.store_dir()
+
+    def get(self, key: str) -> Entry:
+        """The entry, or an empty one. A damaged file is named and set aside, and counts as no entry."""
+        file = self._file(key)
+        try:
+            content = file.read_bytes()
+            if msgspec.json.decode(content, type=_Header).format > STORE_FORMAT:
+                raise OpbError(f"{file}: written by a later opb: upgrade opb")
+            entry = msgspec.json.decode(content, type=Entry)
+            if entry.key != key or (entry.settled and not entry.attempts):
+                raise ValueError("it is not this request's entry")
+            return entry
+        except FileNotFoundError:
+            return Entry(key)
+        except (msgspec.DecodeError, ValueError) as error:
+            aside = file.replace(file.with_suffix(".damaged"))
+            print(f"opb: {file}: damaged answer ({error}), set aside as {aside.name}", file=sys.stderr)
+            return Entry(key)
+
+    def get_all(self, keys: dict[str, str]) -> dict[str, Entry]:
+        """A page's entries, by request."""
+        return {request: self.get(key) for request, key in keys.items()}
+
+    def put(self, entry: Entry, *, durable: bool = False) -> None:
+        try:
+            write_atomic(self._file(entry.key), msgspec.json.encode(entry), durable=durable)
+            if entry.retries or (entry.settled and entry.failure):
+                write_atomic(self.folder / "failed" / entry.key, b"")
+        except OSError as error:
+            raise OpbError(f"{error.filename}: cannot store an answer: {error.strerror}") from error
+
+    def adopt(self, run: Run, page_ids: Iterable[str]) -> None:
+        """Take in the entries of a run's records, unless the store's own are as good. Damaged records are passed by."""
+        for page_id in page_ids:
+            try:
+                record = run.record(page_id)
+            except OpbError:
+                continue
+            for entry in record.requests.values() if record else ():
+                with self.lock(entry.key):
+                    own = self.get(entry.key)
+                    is_later = own.job is None and len(entry.attempts) > len(own.attempts)
+                    if not own.answered and (entry.answered or is_later):
+                        self.put(entry)
+
+    def lock(self, key: str) -> BaseFileLock:
+        """Held while a request is asked, so that two runs never both buy it. It ends with its process."""
+        return FileLock(self._file(key).with_suffix(".lock"))
+
+    def ever_failed(self) -> set[str]:
+        return {marker.name for marker in (self.folder / "failed").glob("*")}
+
+    def check_room(self) -> None:
+        """Refuse to buy what could not be kept."""
+        if shutil.disk_usage(self.folder).free < MIN_FREE_BYTES:
+            raise OpbError(f"{self.folder}: the disk is full; make room, or move the store and set OPB_STORE")
+
+    def _file(self, key: str) -> Path:
+        return self.folder / key[:2] / f"{key}.json"

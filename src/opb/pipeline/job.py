@@ -1,0 +1,117 @@
+"""A config, worked out: the system, the pages, and the key of every answer. Each stage does this anew."""
+
+import hashlib
+import re
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+
+from opb.config import files as conf_files
+from opb.config.loader import Config
+from opb.dataset.manifest import Row
+from opb.dataset.sources import open_dataset
+from opb.errors import OpbError
+from opb.inference.store import Store
+from opb.pipeline import rows
+from opb.runs.folder import Origin, Run, Settings
+from opb.runs.records import Retry
+from opb.systems import catalog
+from opb.systems.contract import System
+from opb.util import paths
+from opb.util.hashing import digest
+
+RUNS = Path("runs")
+NOT_IN_NAME = ("about", "base_url", "key_env", "price")  # a hosted system's endpoint comes in with its identity
+
+
+def requests_for(system: System, outputs: Collection[str]) -> list[str]:
+    """A page's requests: for the outputs that it needs and the system gives."""
+    wanted = {"html" if output == "markdown" else output for output in outputs}
+    given = [output for output in system.gives() if output in wanted]
+    return system.requests(given) if given else []
+
+
+def answer_key(identity: str, page_hash: str) -> str:
+    return hashlib.sha256(f"{identity} {page_hash}".encode()).hexdigest()
+
+
+def identities(system: System) -> dict[str, str]:
+    requests = {request for output in system.gives() for request in system.requests([output])}
+    return {
+        request: digest(system.identity(request)) for request in sorted({*requests, *system.requests(system.gives())})
+    }
+
+
+class Job:
+    def __init__(self, config: Config, out: Path | None = None, *, resuming: Run | None = None) -> None:
+        """`out` is the folder of runs. An experiment in a temporary copy still keeps its run in the workspace's."""
+        if config.dataset.path is None:
+            raise OpbError(f"dataset={config.dataset.name} needs dataset.path=DIR")
+        self.config = config
+        self.run = Run((out or RUNS) / "current")
+        self.kept_in = out or paths.resolve(RUNS)
+        self.kept_as: Path | None = None  # instead of its name in `kept_in`
+        self.system = catalog.build(config.system)
+        if resuming and (settings := resuming.settings()):
+            self.dataset, self.origin = resuming.dataset(), settings.dataset
+        else:
+            self.dataset = open_dataset(str(config.dataset.path), config.dataset.manifest)
+            self.origin = self._origin()
+        self.rows: list[Row] = rows.choose(self.dataset.rows, config.rows)
+
+    @cached_property
+    def page_hashes(self) -> dict[str, str]:
+        return self.dataset.page_hashes(self.rows)
+
+    @cached_property
+    def identities(self) -> dict[str, str]:
+        return identities(self.system)
+
+    @cached_property
+    def keys(self) -> dict[str, dict[str, str]]:
+        """For each page, the key of each of its requests."""
+        requests = {outputs: requests_for(self.system, outputs) for outputs in {row.outputs for row in self.rows}}
+        return {
+            row.page_id: {
+                request: answer_key(self.identities[request], self.page_hashes[row.page_id])
+                for request in requests[row.outputs]
+            }
+            for row in self.rows
+        }
+
+    @cached_property
+    def retry_failed(self) -> Retry:
+        """A local parser's errors are free to try again. If it erred on every page, it was not set up right."""
+        if self.system.runs_on != "local":
+            return self.config.retry_failed
+        store = Store()
+        failures = (store.get(key).failure for keys in self.keys.values() for key in keys.values())
+        return "all" if self.config.retry_failed or all(each and not each.may_pass for each in failures) else False
+
+    @cached_property
+    def name(self) -> str:
+        options = {key: value for key, value in self.system.options().items() if key not in NOT_IN_NAME}
+        label = re.sub(r"[^\w.+-]+", "-", self.system.name).strip(".-")
+        return f"{label}-{digest(options, self.keys, self.origin.name)[:8]}"
+
+    def _origin(self) -> Origin:
+        """The dataset, without this machine's paths where the run lies in the same workspace."""
+        dataset, configured = self.dataset, self.config.dataset
+        travels = self.kept_in.resolve().parent == paths.workspace().resolve() and "://" not in dataset.source
+        usual = conf_files.load("dataset", configured.name) if configured.name in conf_files.choices("dataset") else {}
+        name = configured.name if usual.get("path", configured.path) == configured.path else dataset.name
+        if travels:
+            return Origin(name, str(configured.path), configured.manifest, dataset.revision)
+        return Origin(name, dataset.source, dataset.manifest, dataset.revision)
+
+    def settings(self, answers: str | None = None) -> Settings:
+        return Settings(
+            name=self.name,
+            system=self.system.name,
+            about=self.system.options()["about"],
+            outputs=list(self.system.gives()),
+            dataset=self.origin,
+            pages=self.page_hashes,
+            identities=self.identities,
+            answers=answers,
+        )

@@ -1,0 +1,176 @@
+"""Predictions that users bring: finding each page's file, and reading it as people really write it."""
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from opb.dataset.files import read_text
+from opb.dataset.manifest import OUTPUTS, Row, name_key
+from opb.document.markdown import to_html
+from opb.errors import OpbError
+
+MAX_BYTES = 20_000_000
+FORMATS = {".json": "json", ".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
+KEYS = {"md": "markdown", "box": "bbox", "bounding_box": "bbox", "type": "label", "category": "label"}
+LABELS = {
+    "text": "paragraph plain_text body",
+    "heading": "title subtitle section_header section_heading h1 h2 h3 h4 h5 h6",
+    "page_furniture": "furniture page_header page_footer footer header_footer page_number",
+    "list": "list_item",
+    "caption": "figure_caption table_caption",
+    "footnote": "foot_note",
+    "equation": "formula math",
+    "code": "code_block",
+    "table": "",
+    "form": "",
+    "figure": "picture image chart",
+}
+EDGES = ("x0", "y0", "x1", "y1")
+OLMOCR_ENDING = "_pg1_repeat1"
+OVERHANG = 1.5  # a box may stick out of the page; past this, it is not in fractions of the page
+
+_LABEL_BY_SPELLING = {name.replace("_", ""): label for label, more in LABELS.items() for name in [label, *more.split()]}
+
+
+class Unusable(OpbError):
+    """A file of broken output. It fails its own page, and grading goes on."""
+
+
+def find_predictions(folder: Path, rows: Sequence[Row]) -> dict[str, Path]:
+    """The file of each page that has one. Files of other pages are left alone, since the rows may be a subset."""
+    folder = folder / "predictions" if (folder / "predictions").is_dir() else folder
+    if not folder.is_dir():
+        raise OpbError(f"{folder}: no such folder")
+    by_id = {name_key(row.page_id): row.page_id for row in rows}
+    files = sorted(_candidates(folder))
+    found = defaultdict(list)
+    for name, file in files:
+        if page_id := by_id.get(name) or by_id.get(name.removesuffix(OLMOCR_ENDING).replace("/", "-")):
+            found[page_id].append(folder / file)
+    if doubled := next((paths for paths in found.values() if len(paths) > 1), None):
+        raise OpbError(f"{doubled[0]} and {doubled[1]} are predictions for the same page; keep one")
+    if rows and not found:
+        seen = f"no file's name is a page id (such as {files[0][1]})" if files else "holds no predictions"
+        raise OpbError(f"{folder}: {seen}; expected names like {rows[0].page_id}.json, .md or .html")
+    return {page_id: paths[0] for page_id, paths in found.items()}
+
+
+def read_prediction(path: Path) -> dict[str, Any]:
+    """A page's outputs. One that is malformed is passed on as it is, and fails the tests that read it."""
+    form = FORMATS.get(path.suffix.lower())
+    if form is None:
+        raise OpbError(f"{path}: a prediction's name must end in .json, .md or .html")
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise Unusable(f"{path}: a runaway output, larger than the limit of {MAX_BYTES:,} bytes")
+    try:
+        text = read_text(path, MAX_BYTES)
+    except OpbError as error:
+        if isinstance(error.__cause__, UnicodeDecodeError) and error.__cause__.reason == "unexpected end of data":
+            raise Unusable(f"{path}: cut off in the middle of a character") from error
+        raise
+    outputs = _json_outputs(text, path) if form == "json" else {form: text}
+    if "html" not in outputs and isinstance(outputs.get("markdown"), str):
+        outputs["html"] = to_html(outputs["markdown"])
+    return outputs
+
+
+def _candidates(folder: Path) -> Iterator[tuple[str, str]]:
+    """Files with their names less the suffix. olmOCR-bench's outputs lie one folder down."""
+    for entry in os.scandir(folder):
+        names = [f"{entry.name}/{inner.name}" for inner in os.scandir(entry)] if entry.is_dir() else [entry.name]
+        for name in names:
+            stem, dot, suffix = name.rpartition(".")
+            if dot + suffix.lower() in FORMATS:
+                yield name_key(stem), name
+
+
+def _json_outputs(text: str, path: Path) -> dict[str, Any]:
+    page = _only_page(_decode(text, path), path)
+    outputs = {name: page[name] for name in OUTPUTS if page.get(name) is not None}
+    if page and not page.keys() & {*OUTPUTS, "error"}:
+        raise OpbError(f"{path}: has none of the keys {', '.join(OUTPUTS)}, but {list(page)!r:.200}")
+    blocks = outputs.get("blocks")
+    if isinstance(blocks, list) and all(isinstance(block, dict) for block in blocks):
+        outputs["blocks"] = [_block(_plain_keys(block), path) for block in blocks]
+        _to_fractions(outputs["blocks"], page, path)
+    return outputs
+
+
+def _decode(text: str, path: Path) -> Any:
+    with suppress(ValueError, RecursionError):
+        return msgspec.json.decode(text)
+    # Python's own reader also takes NaN, a line break in a string, and half a surrogate pair, which becomes "?".
+    try:
+        return json.loads(json.dumps(json.loads(text, strict=False), ensure_ascii=False).encode(errors="replace"))
+    except (ValueError, RecursionError) as error:
+        raise Unusable(f"{path}: not JSON: {error}") from error
+
+
+def _only_page(content: Any, path: Path) -> dict[str, Any]:
+    """The page in `{"pages": [page]}`, `[page]`, `page` or a bare list of blocks."""
+    if isinstance(content, dict):
+        content = _plain_keys(content)
+        if not content.keys() & OUTPUTS:
+            content = content.get("pages", content)
+    pages = content if isinstance(content, list) else [content]
+    if not all(isinstance(page, dict) for page in pages):
+        raise Unusable(f'{path}: not of the form {{"pages": [{{"html": "...", "blocks": [...]}}]}}')
+    pages = [_plain_keys(page) for page in pages]
+    if pages and all("bbox" in page and "label" in page and "blocks" not in page for page in pages):
+        return {"blocks": pages}
+    if len(pages) > 1:
+        raise OpbError(f"{path}: holds {len(pages)} pages; a prediction is for one")
+    return pages[0] if pages else {}
+
+
+def _plain_keys(record: dict[str, Any]) -> dict[str, Any]:
+    """Keys in lower case, and common synonyms where the proper key is missing."""
+    lower = {key.strip().lower(): value for key, value in record.items()}
+    return {key if KEYS.get(key) in lower else KEYS.get(key, key): value for key, value in lower.items()}
+
+
+def _block(block: dict[str, Any], path: Path) -> dict[str, Any]:
+    if not block.keys() >= {"label", "bbox"} and block.keys() - {"label", "bbox", "text"}:
+        raise OpbError(f"{path}: a block needs the keys label and bbox, but has {list(block)!r:.200}")
+    if isinstance(block.get("label"), str):
+        block["label"] = _label(block["label"], path)
+    block["text"] = block.get("text") or ""
+    return block
+
+
+def _label(written: str, path: Path) -> str:
+    spelling = re.sub(r"[\W_]", "", written.lower())
+    if label := _LABEL_BY_SPELLING.get(spelling) or _LABEL_BY_SPELLING.get(spelling.removesuffix("s")):
+        return label
+    nearest = "".join(f" (is it {label!r}?)" for label in get_close_matches(spelling[:80], LABELS, n=1))
+    raise OpbError(f"{path}: unknown block label {written[:80]!r}{nearest}; the labels are {', '.join(LABELS)}")
+
+
+def _to_fractions(blocks: list[dict[str, Any]], page: dict[str, Any], path: Path) -> None:
+    """Rewrite the boxes as fractions of the page. Any other unit needs the page's width and height beside them."""
+    written = [block.get("bbox") for block in blocks]
+    written = [[box.get(edge) for edge in EDGES] if isinstance(box, dict) else box for box in written]
+    try:
+        boxes = msgspec.convert(written, list[tuple[float, float, float, float]], strict=False)
+    except msgspec.ValidationError:
+        return
+    if sum(x1 < x0 or y1 < y0 for x0, y0, x1, y1 in boxes) > max(1, len(boxes) / 2):
+        raise OpbError(f"{path}: most boxes end before they start; give [x0, y0, x1, y1] from the page's top left")
+    width = height = 1.0
+    if any(max(box) > OVERHANG for box in boxes):
+        width, height = (size if isinstance(size := page.get(side), int | float) else 0 for side in ("width", "height"))
+        if min(width, height) <= 0 or any(max(x1 / width, y1 / height) > OVERHANG for _, _, x1, y1 in boxes):
+            raise OpbError(
+                f"{path}: the box {list(max(boxes, key=max))} looks like pixels; give fractions of the page, "
+                'from 0 to 1, or its "width" and "height" in the same unit beside "blocks"'
+            )
+    for block, (x0, y0, x1, y1) in zip(blocks, boxes, strict=True):
+        block["bbox"] = [x0 / width, y0 / height, x1 / width, y1 / height]

@@ -1,0 +1,126 @@
+"""What every test type is made of."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Annotated, ClassVar
+
+import msgspec
+
+from opb.document.fold import Fold
+from opb.document.html import MAX_TEXT, NOT_TEXT, Unreadable
+from opb.document.latex import may_have_math, rendered
+from opb.unit_tests.equations import wanted_symbols
+from opb.unit_tests.match import Wanted
+from opb.unit_tests.page import Box, Page, read_gold
+from opb.unit_tests.text import quote
+
+MAX_DIFFS = 200
+PLAIN_LETTER = re.compile("[a-zA-Z0-9]")
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
+Positive = Annotated[int, msgspec.Meta(ge=1)]
+Letters = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A part of a gold file. Defaults stay out of `canonical`, so a new option changes no benchmark version."""
+
+
+class Arg(Record, frozen=True):
+    """Something to look for. The subclasses say what each role may hold."""
+
+    text: Annotated[str, msgspec.Meta(max_length=MAX_TEXT)] | None = None
+    max_diffs: Annotated[int, msgspec.Meta(ge=0, le=MAX_DIFFS)] = 0
+    exact_case: bool = False
+    place: tuple[Box, ...] = ()
+
+    def __str__(self) -> str:
+        edits = f" (within {self.max_diffs} {'edit' if self.max_diffs == 1 else 'edits'})" if self.max_diffs else ""
+        return quote(self.text or "") + edits
+
+
+class Phrase(Arg, frozen=True):
+    """A text that has to be matched."""
+
+    def __post_init__(self) -> None:
+        if self.text is None:
+            raise ValueError("it needs a `text`")
+        plainly_long = len(PLAIN_LETTER.findall(self.text, 0, 2 * self.max_diffs + 8)) > self.max_diffs
+        if not plainly_long or "<" in self.text or "&" in self.text:
+            self._refuse_if_empty(render=False)
+
+    def check_rendered(self) -> None:
+        """The part of `__post_init__` that needs KaTeX."""
+        if self.text and may_have_math(self.text):
+            self._refuse_if_empty(render=True)
+
+    def _refuse_if_empty(self, render: bool) -> None:
+        try:
+            wanted = Wanted(read_gold(self.text or "", Fold(), render), self.max_diffs)
+        except Unreadable as error:
+            raise ValueError(f"its text cannot be read: {error}") from error
+        if wanted.passes_on_nothing():
+            raise ValueError(f"{self} would match any output")
+
+
+class Content(Phrase, frozen=True):
+    """A text, a number or an equation."""
+
+    number: Annotated[str, msgspec.Meta(max_length=100)] | None = None
+    latex: str | None = None
+
+    def __post_init__(self) -> None:
+        if [self.text, self.number, self.latex].count(None) != 2:
+            raise ValueError("it needs just one of `text`, `number` and `latex`")
+        if self.text is not None:
+            super().__post_init__()
+        elif self.number is not None and not re.search(r"\d", self.number):
+            raise ValueError(f"{self.number!r} is not a number")
+
+    def check_rendered(self) -> None:
+        if self.latex is None:
+            super().check_rendered()
+        elif rendered(self.latex) is None:
+            raise ValueError("its LaTeX does not render in KaTeX")
+        elif not wanted_symbols(self.latex, ()).line:
+            raise ValueError("its LaTeX renders no symbol")
+
+    def __str__(self) -> str:
+        if self.text is not None:
+            return super().__str__()
+        return f"the number {self.number}" if self.number else f"the equation {quote(self.latex or '')}"
+
+
+class Check(Record, frozen=True, kw_only=True, dict=True):
+    """The question that a test asks."""
+
+    family: ClassVar[str]
+    reads: ClassVar[tuple[str, ...]] = ("html", "markdown")
+
+    equiv: tuple[Annotated[tuple[Letters, ...], msgspec.Meta(min_length=2)], ...] = ()
+    distinct: tuple[Letters, ...] = ()
+
+    def failure(self, page: Page) -> str | None:
+        """Why the page fails this check, or None if it passes."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """What is wanted, in one plain line."""
+        raise NotImplementedError
+
+    def args(self) -> Iterator[Arg]:
+        for field in msgspec.structs.astuple(self):
+            yield from (arg for arg in (field if isinstance(field, tuple) else [field]) if isinstance(arg, Arg))
+
+    @cached_property
+    def fold(self) -> Fold:
+        equiv = (tuple(member for member in members if not NOT_TEXT.search(member)) for members in self.equiv)
+        return Fold(tuple(filter(None, equiv)), self.distinct, any(arg.exact_case for arg in self.args()))
+
+    def wanted(self, arg: Arg) -> Wanted:
+        return Wanted(read_gold(arg.text or "", self.fold), arg.max_diffs)
+
+
+def listed(args: tuple[Arg, ...]) -> str:
+    return ", ".join(map(str, args))

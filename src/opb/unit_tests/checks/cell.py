@@ -1,0 +1,247 @@
+"""`table_cell`: some cell holds a text and stands in the right relations to others."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from rapidfuzz import fuzz, process
+
+from opb.document.marks import Span
+from opb.unit_tests.checks.base import Check, Phrase, listed
+from opb.unit_tests.grid import Cell, Table
+from opb.unit_tests.match import Wanted, equals
+from opb.unit_tests.page import Page, read_gold
+from opb.unit_tests.text import Text
+
+SIDES = ("up", "down", "left", "right")
+HEADING_SIDES = {"top_heading": "up", "left_heading": "left", "right_heading": "right"}
+NEVER = 10**9  # further than any row or column
+
+
+class Neighbour(Phrase, frozen=True):
+    """A text, or `empty` for a blank cell, or `edge` for the table's end."""
+
+    empty: bool = False
+    edge: bool = False
+
+    def __post_init__(self) -> None:
+        if self.empty + self.edge + (self.text is not None) != 1:
+            raise ValueError("it needs just one of `text`, `empty` and `edge`")
+        if self.text is not None:
+            super().__post_init__()
+
+    def __str__(self) -> str:
+        return "a blank" if self.empty else "the table's edge" if self.edge else super().__str__()
+
+
+class TableCell(Check, frozen=True):
+    family = "tables"
+    cell: Phrase
+    up: Neighbour | None = None
+    down: Neighbour | None = None
+    left: Neighbour | None = None
+    right: Neighbour | None = None
+    top_heading: Phrase | None = None
+    left_heading: Phrase | None = None
+    right_heading: Phrase | None = None
+    headings: tuple[Phrase, ...] = ()
+    row_groups: tuple[Phrase, ...] = ()
+    section: Phrase | None = None
+
+    def relations(self) -> dict[str, str]:
+        """The relations that the test gives, each with what it wants there."""
+        given = ((name, getattr(self, name)) for name in (*SIDES, *HEADING_SIDES, "headings", "row_groups", "section"))
+        return {name: listed(arg) if isinstance(arg, tuple) else str(arg) for name, arg in given if arg}
+
+    def failure(self, page: Page) -> str | None:
+        tables = page.tables(self.fold)
+        if not tables:
+            return f"wanted the cell {self.cell}, but the output has no table"
+        reader, relations = CellReader(self, page.text(self.fold)), self.relations()
+        blanks = [side for side in SIDES if side in relations and getattr(self, side).text is None]
+        beside = [side for side in ("left", "right") if side in relations and side not in blanks]
+        others = tuple(name for name in relations if name not in blanks + beside)
+        passed, nearest = False, None
+        for table in tables:
+            for cell, line in reader.cells_holding(table, self.cell):
+                wrong = reader.wrong_for_any_line(table, cell, line is not None, others) + [
+                    side for side in beside if not reader.holds(table, cell, line, side)
+                ]
+                if not wrong:
+                    wrong = [side for side in blanks if not reader.is_clear(table, cell, line, side)]
+                    if wrong:
+                        return self._mismatch(table, cell, wrong[0])
+                    if not blanks:
+                        return None
+                    passed = True
+                elif nearest is None or len(wrong) < len(nearest[2]):
+                    nearest = table, cell, wrong
+        if passed:
+            return None
+        return self._mismatch(nearest[0], nearest[1], nearest[2][0]) if nearest else self._no_such_cell(tables)
+
+    def _mismatch(self, table: Table, cell: Cell, name: str) -> str:
+        found = ", ".join(table.text.quote(*other.span) for other in related(table, cell, name)[:6]) or "no cell"
+        return f"the cell {self.cell} is there, but for {name} wanted {self.relations()[name]}, found {found}"
+
+    def _no_such_cell(self, tables: list[Table]) -> str:
+        text = tables[0].text
+        spans = [cell.span for table in tables for cell in table.cells]
+        keys = [text.key[start:end] for start, end in spans]
+        near = process.extractOne(self.wanted(self.cell).key, keys, scorer=fuzz.ratio, score_cutoff=30)
+        nearest = f"nearest {text.quote(*spans[near[2]])}" if near else "and none is like it"
+        return f"wanted the cell {self.cell}, {nearest}"
+
+    def describe(self) -> str:
+        relations = "".join(f"; {name.replace('_', ' ')}: {wanted}" for name, wanted in self.relations().items())
+        return f"has a table cell {self.cell}{relations}"
+
+
+def related(table: Table, cell: Cell, name: str) -> list[Cell]:
+    """The cells that a relation reads, for a reason to name."""
+    if name in SIDES:
+        return table.neighbours(cell, name)
+    side = "up" if name == "headings" else HEADING_SIDES.get(name, "left")
+    index = (cell.columns if side == "up" else cell.rows).start
+    cells = [other for other in _line(table, side, index) if _far_side(other, side) <= _near_side(cell, side)]
+    if name in HEADING_SIDES:
+        return [other for other in cells if other.header] or cells[:1]
+    section = table.sections[cell.rows.start]
+    return [section, *cells] if section and side == "left" else cells
+
+
+def _line(table: Table, side: str, index: int) -> list[Cell]:
+    """A column or a row, beginning at the table's edge on `side`."""
+    return table.by_column[index] if side == "up" else table.by_row[index][:: -1 if side == "right" else 1]
+
+
+def _near_side(cell: Cell, side: str) -> int:
+    """How far a cell begins from the table's edge on `side`, and in `_far_side`, how far it ends."""
+    return cell.rows.start if side == "up" else cell.columns.start if side == "left" else -cell.columns.stop
+
+
+def _far_side(cell: Cell, side: str) -> int:
+    return _near_side(cell, side) + len(cell.rows if side == "up" else cell.columns)
+
+
+class CellReader:
+    """Compares one test's texts with cells. It reads each row and column once, however many cells match."""
+
+    def __init__(self, check: Check, text: Text) -> None:
+        self.check, self.text = check, text
+        self.wanted: Callable[[tuple[Phrase, ...]], Wanted] = cache(self._wanted)
+        self._equal: dict[object, bool] = {}
+        self.lines: Callable[[Cell], list[Span]] = cache(lambda cell: text.lines(*cell.span))
+        self.wrong_for_any_line = cache(self._wrong_for_any_line)
+        self.has = cache(self._has)
+        self.heading_range = cache(self._heading_range)
+        self.path_end = cache(self._path_end)
+        self.label_end = cache(self._label_end)
+
+    def _wanted(self, args: tuple[Phrase, ...]) -> Wanted:
+        joined = " ".join(arg.text or "" for arg in args)
+        return Wanted(read_gold(joined, self.check.fold), sum(arg.max_diffs for arg in args))
+
+    def equal(self, span: Span, *args: Phrase) -> bool:
+        """Remembered by its content where the markup adds nothing, since a looped output repeats one text."""
+        plain = b"1" not in self.text.styled[slice(*span)]
+        known = self.text.chars[slice(*span)] if plain else span, args
+        if known not in self._equal:
+            self._equal[known] = equals(self.wanted(args), self.text, *span)
+        return self._equal[known]
+
+    def _has(self, cell: Cell, arg: Phrase) -> bool:
+        return any(self.equal(span, arg) for span in dict.fromkeys([cell.span, *self.lines(cell)]))
+
+    def cells_holding(self, table: Table, arg: Phrase) -> Iterator[tuple[Cell, int | None]]:
+        """The cells that equal a text, each with the number of the line that does, or None for the whole."""
+        wanted, text = self.wanted((arg,)), self.text
+        for cell in table.cells:
+            if not wanted.may_be_in(text.key[slice(*cell.span)]):
+                continue
+            if self.equal(cell.span, arg):
+                yield cell, None
+            elif len(lines := self.lines(cell)) > 1:
+                yield from ((cell, number) for number, line in enumerate(lines) if self.equal(line, arg))
+
+    def _wrong_for_any_line(self, table: Table, cell: Cell, by_line: bool, names: tuple[str, ...]) -> list[str]:
+        """The relations that fail, of those to which it is all one which of a cell's lines matched."""
+        return [name for name in names if not self.holds(table, cell, 0 if by_line else None, name)]
+
+    def holds(self, table: Table, cell: Cell, line: int | None, name: str) -> bool:
+        arg = getattr(self.check, name)
+        if name in SIDES:
+            return any(self._is_neighbour(table, other, line, name, arg) for other in table.neighbours(cell, name))
+        if name == "section":
+            return self._in_section(table, cell, arg)
+        side = "up" if name == "headings" else HEADING_SIDES.get(name, "left")
+        indexes, place = cell.columns if side == "up" else cell.rows, _near_side(cell, side)
+        if name in HEADING_SIDES:
+            return any(place in under for index in indexes for under in self.heading_range(table, side, index, arg))
+        return any(self.path_end(table, side, index, arg) <= place for index in indexes)
+
+    def _is_neighbour(self, table: Table, other: Cell, line: int | None, side: str, arg: Phrase) -> bool:
+        if side in ("left", "right"):
+            other = table.value_above.get(other, other) if other.span[0] == other.span[1] else other
+            lines = self.lines(other) if line is None else self.lines(other)[line : line + 1]
+        elif line is not None:
+            lines = []
+        else:
+            lines = self.lines(other)[-1:] if side == "up" else self.lines(other)[:1]
+        return any(self.equal(span, arg) for span in dict.fromkeys([other.span, *lines]))
+
+    def _heading_range(self, table: Table, side: str, index: int, arg: Phrase) -> list[range]:
+        """The places along a line that have `arg` for a heading. Its first cell serves only up to a header cell."""
+        cells = _line(table, side, index)
+        headers = [cell for cell in cells if cell.header and cell.span[0] < cell.span[1]]
+        ranges = [range(_far_side(cell, side), NEVER) for cell in headers if self.equal(cell.span, arg)][:1]
+        if self.equal(cells[0].span, arg):
+            ranges.append(range(_far_side(cells[0], side), _far_side(headers[0], side) if headers else NEVER))
+        return ranges
+
+    def _path_end(self, table: Table, side: str, index: int, args: tuple[Phrase, ...]) -> int:
+        """How far along a line all of `args` have been met, in order."""
+        section = table.sections[index] if side == "left" else None
+        met = self._met_in(section, args, 0) if section else 0
+        if met == len(args):
+            return 0
+        values = table.value_before if side == "up" else table.value_above
+        for cell in _line(table, side, index):
+            met = self._met_in(values.get(cell, cell), args, met)
+            if met == len(args):
+                return _far_side(cell, side)
+        return NEVER
+
+    def _met_in(self, cell: Cell, args: tuple[Phrase, ...], met: int) -> int:
+        """How many of `args` are met after one more cell. The cell, or each of its lines, may hold several."""
+
+        def after(span: Span, met: int) -> int:
+            return next((end for end in range(len(args), met, -1) if self.equal(span, *args[met:end])), met)
+
+        by_lines, lines = met, self.lines(cell)
+        for line in lines if len(lines) > 1 else []:
+            by_lines = after(line, by_lines)
+        return max(after(cell.span, met), by_lines)
+
+    def _in_section(self, table: Table, cell: Cell, arg: Phrase) -> bool:
+        section = table.sections[cell.rows.start]
+        return (section is not None and self.has(section, arg)) or self.label_end(
+            table, cell.rows.start, arg
+        ) <= cell.columns.start
+
+    def _label_end(self, table: Table, row: int, arg: Phrase) -> int:
+        labels = (cell for cell in table.by_row[row] if cell.columns.start == 0 or len(cell.rows) > 1)
+        return next((cell.columns.stop for cell in labels if self.has(cell, arg)), NEVER)
+
+    def is_clear(self, table: Table, cell: Cell, line: int | None, side: str) -> bool:
+        """Whether a cell has the blank or the edge that the test wants on one side."""
+        if line is not None and side in ("up", "down"):
+            return False
+        if getattr(self.check, side).empty:
+            return bool(table.beside(cell, side)) and all(map(table.is_blank, table.neighbours(cell, side)))
+        last_top, first_bottom, last_left, first_right = table.written_area
+        return {
+            "up": first_bottom > cell.rows.start,
+            "down": last_top < cell.rows.stop,
+            "left": first_right > cell.columns.start,
+            "right": last_left < cell.columns.stop,
+        }[side]

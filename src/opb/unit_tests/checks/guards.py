@@ -1,0 +1,109 @@
+"""Tests of the text family that forbid text: on a blank page, in a loop, or invented. They do not read figures."""
+
+import re
+from collections import Counter
+from typing import Literal
+
+import regex
+
+from opb.document.marks import Span
+from opb.unit_tests.checks.base import Arg, Check, Count, Positive
+from opb.unit_tests.page import Page, read_gold
+from opb.unit_tests.text import AS_WRITTEN, Text, quote
+
+WORD = re.compile(r"h|[aA0]+(?:[-p][aA0]+)*")  # in a text's shape
+NOT_A_LETTER = re.compile(r"[^\w\n]+|_")
+
+
+def own_text(text: Text, without: str | None = None, only: str | None = None) -> list[Span]:
+    """The stretches outside figures (their captions aside), list markers and one more kind; or inside one kind."""
+    hidden = text.row(text.spans["figure"])
+    for start, end in text.spans["caption"]:
+        hidden[start:end] = b"0" * (end - start)
+    for start, end in text.spans["marker"] + (text.spans[without] if without else []):
+        hidden[start:end] = b"1" * (end - start)
+    shown = int(text.row(text.spans[only] if only else [(0, len(text))]), 2) & ~int(hidden, 2)
+    return [run.span() for run in re.finditer("1+", f"{shown:0{len(hidden)}b}")]
+
+
+def letters_by_block(text: Text, spans: list[Span]) -> list[str]:
+    blocks = (block for span in spans for block in re.compile("[^\n]+").finditer(text.shape, *span))
+    return [letters for block in blocks if (letters := NOT_A_LETTER.sub("", text.key[slice(*block.span())]))]
+
+
+def words(text: Text, spans: list[Span]) -> list[str]:
+    return [text.key[slice(*word.span())] for span in spans for word in WORD.finditer(text.shape, *span)]
+
+
+class PageNearEmpty(Check, frozen=True):
+    family = "text"
+    max: Count
+
+    def failure(self, page: Page) -> str | None:
+        text = page.text(self.fold)
+        written = " ".join(text.chars[start:end] for start, end in own_text(text))
+        count = len(regex.findall(r"[\pL\pN]", written))
+        return f"{count} letters and digits, and {self.max} may be: {quote(written)}" if count > self.max else None
+
+    def describe(self) -> str:
+        return f"has at most {self.max} letters and digits outside figures"
+
+
+class NoExcessRepeats(Check, frozen=True):
+    family = "text"
+    content: Arg
+    min_run: Positive = 16
+
+    def failure(self, page: Page) -> str | None:
+        text, content = page.text(self.fold), read_gold(self.content.text or "", self.fold)
+        written = words(text, own_text(text, without="math"))
+        excess = Counter(written) - Counter(words(content, [(0, len(content))]))
+        first_seen: dict[tuple[str, ...], int] = {}
+        streak = 0
+        for end, word in enumerate(written, 1):
+            streak = streak + 1 if word in excess else 0
+            if streak >= self.min_run:
+                run = tuple(written[end - self.min_run : end])
+                if end - first_seen.setdefault(run, end) >= self.min_run:
+                    return f"repeats {quote(' '.join(run).translate(AS_WRITTEN))} more often than the page does"
+        return None
+
+    def describe(self) -> str:
+        return f"repeats no run of {self.min_run} words more often than the page does"
+
+
+class NoInventedText(Check, frozen=True):
+    family = "text"
+    content: Arg
+    extra: tuple[Arg, ...] = ()
+    scope: Literal["text", "table"] = "text"
+    run: Positive = 40
+    min_span: Positive = 10
+    edit_rate: Positive | None = None  # published gold may have it; cover is exact, so it changes nothing
+
+    def failure(self, page: Page) -> str | None:
+        text = page.text(self.fold)
+        spans = own_text(text, only="table") if self.scope == "table" else own_text(text, without="table")
+        blocks = letters_by_block(text, spans)
+        sources = (read_gold(arg.text or "", self.fold).key for arg in (self.content, *self.extra))
+        source = "".join(NOT_A_LETTER.sub("", key) for key in sources)
+        letters, size = "".join(blocks), self.min_span
+        covered = bytearray(len(letters))
+        known = {source[at : at + size] for at in range(len(source) - size + 1)}
+        for at in range(len(letters) - size + 1):
+            if letters[at : at + size] in known:
+                covered[at : at + size] = b"\1" * size
+        at = 0
+        for block in blocks:
+            if len(block) < size and block in source:
+                covered[at : at + len(block)] = b"\1" * len(block)
+            at += len(block)
+        bare = max(
+            (found.span() for found in re.finditer(b"\0+", covered)), key=lambda run: run[1] - run[0], default=(0, 0)
+        )
+        if bare[1] - bare[0] < self.run:
+            return None
+        return f"{bare[1] - bare[0]} letters and digits in a row are not on the page: {quote(letters[slice(*bare)])}"
+
+    def describe(self) -> str:
+        return f"invents no run of {self.run} letters and digits {'in' if self.scope == 'table' else 'outside'} tables"

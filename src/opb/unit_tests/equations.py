@@ -1,0 +1,143 @@
+"""Matching an equation: by its symbols and structure, as a whole expression, in math or in plain text."""
+
+import re
+import unicodedata
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate
+
+from opb.document import latex
+from opb.document.fold import INVISIBLE, compatible, mark_scripts, one_of_each_family, respell
+from opb.document.latex import CELL, FONTS, GAP
+from opb.document.marks import CLOSE, MARKS, OPEN
+
+SUP, SUP_END, SUB, SUB_END = OPEN["sup"], CLOSE["sup"], OPEN["sub"], CLOSE["sub"]
+SCRIPT_MARKS = SUP + SUP_END + SUB + SUB_END
+
+SYNONYMS = {
+    "∥": "||",
+    "‖": "||",
+    '"': "''",
+    "≔": ":=",
+    "⟂": "⊥",
+    "ħ": "ℏ",
+    **{SUP + transpose + SUP_END: SUP + "T" + SUP_END for transpose in ("⊤", "⊺", "T" + latex.SANS)},
+}
+SYNONYM = re.compile("|".join(map(re.escape, SYNONYMS)))
+FONT_NAMES = {"DOUBLE-STRUCK": latex.BLACKBOARD, "SCRIPT": latex.SCRIPT, "FRAKTUR": latex.FRAKTUR}
+FONT_NAMES |= {"BLACK-LETTER": latex.FRAKTUR, "BOLD": latex.BOLD}
+STYLED_LETTER = re.compile("[ℂ-ℽ\U0001d400-\U0001d7ff]")
+OTHER_MARKS = re.compile(f"[{MARKS}](?<![{SCRIPT_MARKS}])")
+UNSEEN = re.compile(f"{INVISIBLE.pattern}(?<![{FONTS}])")
+SUP_THEN_SUB = re.compile(f"({SUP}[^{SCRIPT_MARKS}]*{SUP_END}|''{{0,3}})({SUB}[^{SCRIPT_MARKS}]*{SUB_END})")
+WORD_AFTER_MATH = re.compile(rf"{CLOSE['math']}(?=-[^\W\d]{{3}}|['’]s\b)")  # the hyphen of $k$-means is no minus
+ROW_END = re.compile(r"\n[\n ]+")
+FINAL_STOP = re.compile(rf"(?<=[^.])[.,;](?=[\s{latex.UNKNOWN}]*$)")
+
+WIDE, WORD_SPACE = "\x01", " "  # what is left of `GAP`, and of a space in plain text
+GAPS = re.compile(f"([{WIDE}{WORD_SPACE}{CELL}]+)")
+ARITHMETIC = "+-±∓×·⋅*/÷"
+
+
+@cache
+def _letter_and_font(letter: str) -> str:
+    name = unicodedata.name(letter, "")
+    font = next((font for word, font in FONT_NAMES.items() if word in name), "")
+    return unicodedata.normalize("NFKC", letter) + font
+
+
+class Symbols:
+    """Marked text as one unspaced string of symbols, with its gaps kept aside."""
+
+    def __init__(self, marked: str, equiv: tuple[tuple[str, ...], ...] = ()) -> None:
+        marked = WORD_AFTER_MATH.sub(WORD_SPACE, marked)
+        line = STYLED_LETTER.sub(lambda found: _letter_and_font(found[0]), respell(marked).replace(GAP, WIDE))
+        line = compatible("NFKD", mark_scripts(OTHER_MARKS.sub("", UNSEEN.sub("", line))))
+        line = SYNONYM.sub(lambda found: SYNONYMS[found[0]], one_of_each_family(line))
+        line = ROW_END.sub("\n", SUP_THEN_SUB.sub(r"\2\1", line).replace("\r", "\n"))
+        for first, *others in ([Symbols(_as_symbol(member)).line for member in members] for members in equiv):
+            for other in filter(None, others):
+                line = line.replace(other, first)
+        self._spaced = line.strip(WIDE + WORD_SPACE + CELL + "\n")
+        self.line: str = self._spaced.replace(WIDE, "").replace(WORD_SPACE, "").replace(CELL, "")
+
+    @cached_property
+    def gaps(self) -> dict[int, str]:
+        pieces = GAPS.split(self._spaced)
+        return dict(zip(accumulate(map(len, pieces[::2])), pieces[1::2], strict=False))
+
+
+def _as_symbol(member: str) -> str:
+    return (latex.rendered(member) or "") if member.startswith("\\") else member
+
+
+def readable(line: str) -> str:
+    for sign, spelling in ((SUP, "^{"), (SUB, "_{"), (SUP_END, "}"), (SUB_END, "}"), ("\n", " \\\\ ")):
+        line = line.replace(sign, spelling)
+    for font, name in zip(FONTS, ("bold", "blackboard", "script", "fraktur", "sans", "typewriter"), strict=True):
+        line = line.replace(font, f"[{name}]")
+    return unicodedata.normalize("NFC", line)
+
+
+@lru_cache(maxsize=2048)
+def wanted_symbols(source: str, equiv: tuple[tuple[str, ...], ...]) -> Symbols:
+    return Symbols(FINAL_STOP.sub("", latex.rendered(source) or ""), equiv)
+
+
+def has_equation(page: Symbols, wanted: Symbols) -> bool:
+    line, counted, depth = page.line, 0, 0
+    start = line.find(wanted.line)
+    while start >= 0:
+        end = start + len(wanted.line)
+        passed = line[counted:start]
+        depth += passed.count(SUP) + passed.count(SUB) - passed.count(SUP_END) - passed.count(SUB_END)
+        counted = start
+        whole = depth <= 0 and not _led_into(page, start) and not _continued(page, end)
+        if whole and _spaced_alike(page, wanted, start):
+            return True
+        start = line.find(wanted.line, start + max(1, len(wanted.line) // 8))
+    return False
+
+
+def _is_operand(symbol: str) -> bool:
+    """A letter, digit, accent or font. East Asian prose touches an equation without being part of it."""
+    return (symbol.isalnum() and unicodedata.east_asian_width(symbol) != "W") or unicodedata.category(symbol) == "Mn"
+
+
+def _led_into(page: Symbols, start: int) -> bool:
+    """Whether what stands before `start` is part of the same expression."""
+    gap, before, first = page.gaps.get(start, ""), page.line[start - 1 : start], page.line[start]
+    if not before or WORD_SPACE in gap:
+        return False
+    if before in ARITHMETIC or (before == first == "|"):
+        return True
+    if gap:
+        return False
+    if before in (SUP_END, SUB_END):  # a script belongs to an operand, but a limit belongs to its operator
+        scripts = re.search(f"(.)(?:[{SUP}{SUB}][^{SCRIPT_MARKS}]*.)+$", page.line[max(start - 80, 0) : start])
+        return scripts is None or scripts[1] not in "∑∏∫∮⋃⋂⨁⨂"
+    return (
+        _is_operand(before) or before in "!'" or (before in ".," and page.line[start - 2].isdigit() and first.isdigit())
+    )
+
+
+def _continued(page: Symbols, end: int) -> bool:
+    """Whether what stands from `end` on is part of the same expression."""
+    gap, after = page.gaps.get(end, ""), page.line[end : end + 2]
+    if not after or WORD_SPACE in gap:
+        return False
+    under_accent = after[0] == ")" and after[1:] and unicodedata.combining(after[1])  # as `\overline{a+b}` is written
+    if after[0] in ARITHMETIC or under_accent:
+        return True
+    decimals = after[0] in ".," and after[1:].isdigit() and page.line[end - 1].isdigit()
+    return not gap and (_is_operand(after[0]) or after[0] in SUP + SUB + "!'%°" or decimals)
+
+
+def _spaced_alike(page: Symbols, wanted: Symbols, start: int) -> bool:
+    """Between two letters or digits, a space in plain text and a matrix's column need a gap on the other side."""
+    for at in range(1, len(wanted.line)):
+        theirs, ours = page.gaps.get(start + at, ""), wanted.gaps.get(at, "")
+        one_sided = (theirs + ours).strip(WIDE) and not (theirs and ours)
+        signed_entry = CELL in ours and wanted.line[at] == "-"
+        if one_sided and _is_operand(wanted.line[at - 1]) and (wanted.line[at].isalnum() or signed_entry):
+            return False
+    return True

@@ -1,0 +1,273 @@
+"""The matcher behind every text comparison.
+
+It is Wu and Manber's search with errors, turned on its side: a Python integer holds one bit for each position of the
+output, and each character of the wanted text advances all candidate matches at once. So the work is the wanted
+text's length, times its budget, times a few operations on integers as long as the output.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+
+from rapidfuzz.distance import LCSseq
+
+from opb.document.marks import Span
+from opb.unit_tests.text import BULLETS, IN_NUMBER, NOTE_SYMBOL, Text, row_of, row_table
+
+MAX_SKIPS = 16  # optional stretches in a row
+ARABIC_VOWELS = dict.fromkeys(range(0x64B, 0x653))  # an output may leave them out
+TICKED = "☒■●"  # the last two are bullets as well, so the fold keeps them apart
+LINE_BULLET = re.compile(r"[-*b](?<![^\n\r].)(?= )")
+BESIDE_NUMBER = re.compile("[$%]")
+
+
+# One grapheme of a wanted text: its key, whether it is optional, whether it is fixed, and what must stand right before
+# it in the output (a key of `Stretch._after`).
+Unit = tuple[str, bool, bool, str | None]
+
+
+class Wanted:
+    """A text to look for, and the edits that a match may spend."""
+
+    def __init__(self, text: Text, budget: int = 0, is_number: bool = False) -> None:
+        self.text, self.budget, self.is_number = text, budget, is_number
+        self.start, self.end = text.trim(0, len(text))
+        self.key = text.key[self.start : self.end]
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        text, yes = self.text, ord("1")
+        loose, free, fixed, within = text.row(text.loose), text.free_spaces, text.fixed, text.within_grapheme
+        starts = [at for at in range(self.start, self.end) if within[at] != yes or at == self.start]
+        follows = {
+            digit.start(): "digit" if text.shape[digit.start() - 1 : digit.start()] == "0" else "no digit"
+            for digit in re.finditer("0", text.shape)
+            if text.apart[digit.start()] != yes
+        }
+        follows |= dict.fromkeys([*text.glued_notes, *(start for start, _ in text.find(NOTE_SYMBOL))], "no space")
+        return [
+            (text.key[at:end], yes in (loose[at], free[at]), fixed[at] == yes, follows.get(at))
+            for at, end in zip(starts, [*starts[1:], self.end], strict=False)
+        ]
+
+    @cached_property
+    def letters(self) -> str:
+        """The plain letters and digits that a match has to have, or pay for."""
+        return "".join(key for key, optional, _, _ in self.units if not optional and key.isalnum()).replace("ı", "")
+
+    def may_be_in(self, key: str) -> bool:
+        """A quick no for most text that holds no match."""
+        return LCSseq.similarity(self.letters, key) >= len(self.letters) - self.budget
+
+    def passes_on_nothing(self) -> bool:
+        needed = [fixed for _, optional, fixed, _ in self.units if not optional]
+        return len(needed) <= self.budget and not any(needed)
+
+
+def _bits(row: bytes | bytearray) -> int:
+    return int(row[::-1] or b"0", 2)
+
+
+def positions(bits: int) -> Iterator[int]:
+    return (one.start() for one in re.finditer("1", f"{bits:b}"[::-1]))
+
+
+class Stretch:
+    """A part of an output, ready to be searched. Bit n of each mask is about the position `start + n`."""
+
+    def __init__(self, text: Text, start: int = 0, end: int | None = None) -> None:
+        self.text, self.start = text, start
+        self.end = len(text) if end is None else end
+        self.key = text.key[start : self.end]
+        self._masks: dict[str, int] = {}
+        self._skips: dict[bool, tuple[int, dict[int, int]]] = {}
+
+    def contains(self, wanted: Wanted, start: int = 0) -> bool:
+        return self.literal(wanted, start) is not None or self.first_end(wanted, start) is not None
+
+    def literal(self, wanted: Wanted, start: int = 0, end: int | None = None) -> Span | None:
+        """The first match from `start` on that needs no edit and no skip. Most matches are such, and quick to find."""
+        text = self.text
+        at = text.key.find(wanted.key, max(start, self.start), end or self.end)
+        if at < 0:
+            return None
+        end = at + len(wanted.key)
+        inside = text.within_word[at], text.within_word[end], text.within_grapheme[at], text.within_grapheme[end]
+        return None if ord("1") in inside else (at, end)
+
+    def first_end(self, wanted: Wanted, start: int = 0) -> int | None:
+        """Where the earliest match from `start` on ends."""
+        ends = self.ends(wanted, self.edges & -(1 << max(start - self.start, 0))) & self.edges
+        return self.start + (ends & -ends).bit_length() - 1 if ends else None
+
+    def opens_with(self, wanted: Wanted) -> bool:
+        return self.ends(wanted, 1) & self.edges != 0
+
+    def matches(self, wanted: Wanted) -> Iterator[Span]:
+        """As many matches as fit without overlap, from left to right."""
+        taken = self.start
+        for end in positions(self.ends(wanted, self.edges) & self.edges):
+            end += self.start
+            found = self.literal(wanted, max(taken, end - len(wanted.key)), end)
+            if not found and wanted.may_be_in(self.text.key[taken:end]):
+                found = Stretch(self.text, taken, end)._closing_match(wanted)
+            if found:
+                yield found
+                taken = end
+
+    def _closing_match(self, wanted: Wanted) -> Span | None:
+        """The shortest match that reaches this stretch's end."""
+        size = len(self.key)
+        too_late = bisect_left(range(size), True, key=lambda at: not self.ends(wanted, self.edges & -(1 << at)) >> size)
+        return (self.start + too_late - 1, self.end) if too_late else None
+
+    def ends(self, wanted: Wanted, starts: int) -> int:
+        """The positions at which a match can end, given those at which it may begin."""
+        skippable, skips = self._skips_for(wanted)
+        within, editable = self.within_grapheme, self.editable
+
+        def step(reached: int) -> int:
+            """Over one grapheme. Adding `within` carries each bit across the marks that follow a letter."""
+            return ((reached << 1) + within) & ~within if within else reached << 1
+
+        def skip(reached: int) -> int:
+            new = reached & skippable
+            for _ in range(MAX_SKIPS if new else 0):
+                landed = 0
+                for length, places in skips.items():
+                    landed |= (new & places) << length
+                new = landed & ~reached & skippable
+                reached |= landed
+                if not new:
+                    break
+            return reached
+
+        # rows[n] has the positions that the units so far reach with at most n edits.
+        rows = [skip(starts)]
+        for _ in range(min(wanted.budget, len(wanted.key) + len(self.key))):
+            rows.append(skip(rows[-1] | step(rows[-1] & editable)))
+        earlier, swappable = rows, 0  # the rows before the last unit, and where that unit stands in the output
+        for key, optional, fixed, follows in wanted.units:
+            here = self._mask(key) & self._after[follows] if follows else self._mask(key)
+            replaceable = self._replaceable(key) if wanted.budget and not fixed else 0
+            new_rows, cheaper, cheaper_after, cheaper_before = [], 0, 0, 0  # rows with one edit less
+            for row, row_before in zip(rows, earlier, strict=True):
+                # The output has this unit, or another in its place, or one more after it; or it lacks this one.
+                moving = row & here | cheaper & replaceable | cheaper_after & editable
+                if swappable and (first := cheaper_before & here & replaceable):
+                    moving |= step(first) & swappable
+                reached = step(moving) if within else moving << 1
+                if cheaper or cheaper_after:
+                    reached |= cheaper_after if fixed else cheaper_after | cheaper
+                if optional:
+                    reached |= row
+                cheaper, cheaper_before = row, row_before
+                cheaper_after = skip(reached) if reached & skippable else reached
+                new_rows.append(cheaper_after)
+            if not cheaper_after:
+                return 0
+            earlier, rows, swappable = rows, new_rows, here & replaceable
+            if not earlier[0] and not rows[0]:  # nothing gets this far so cheaply
+                earlier, rows = earlier[1:], rows[1:]
+        return rows[-1]
+
+    def _replaceable(self, key: str) -> int:
+        """What one edit may put in a grapheme's place. Only a hyphen can become a space, or a space a hyphen."""
+        if key == " ":
+            return self.editable & self._mask("-")
+        return self.editable if key == "-" else self._editable_solid
+
+    @cached_property
+    def _editable_solid(self) -> int:
+        return self.editable & ~self._mask(" ")
+
+    @cached_property
+    def _after(self) -> dict[str, int]:
+        """The places by what stands before them, so that edits cannot join two numbers or split one."""
+        digit = _bits(row_of(self.text.shape[self.start : self.end], "0")) << 1
+        apart = _bits(self.text.apart[self.start : self.end])
+        return {"digit": digit | apart, "no digit": ~digit, "no space": ~(self._mask(" ") << 1)}
+
+    def _mask(self, grapheme: str) -> int:
+        """Where the output has a grapheme."""
+        if grapheme not in self._masks:
+            self._masks[grapheme] = self._grapheme_mask(grapheme)
+        return self._masks[grapheme]
+
+    def _grapheme_mask(self, grapheme: str) -> int:
+        within = self.within_grapheme
+        mask = ~within & ~(within >> len(grapheme))
+        for offset, character in enumerate(grapheme):
+            mask &= self._character_mask(character) >> offset
+        if grapheme in TICKED:  # with no empty box beside it, one that opens a line is a bullet
+            mask |= sum(map(self._character_mask, TICKED)) & (-1 if "☐" in self.text.key else ~self._line_bullets)
+        if grapheme == "ı":  # its capital folds to i
+            return mask | _bits(row_of(self.text.chars[self.start : self.end], "I"))
+        if grapheme in BULLETS + "-*":  # at a line's start, any bullet serves
+            return mask | self._line_bullets
+        if grapheme in (".", ","):  # in "2020.¹²" it looks like a number's separator, and is none
+            return mask | self._mask(IN_NUMBER[grapheme][0]) & _bits(self.text.before_note[self.start : self.end])
+        lenient = grapheme.translate(ARABIC_VOWELS)
+        return mask | self._mask(lenient) if lenient and lenient != grapheme else mask
+
+    @cached_property
+    def _line_bullets(self) -> int:
+        bullets = LINE_BULLET.finditer(self.text.shape, self.start, self.end)
+        return sum(1 << (bullet.start() - self.start) for bullet in bullets)
+
+    def _character_mask(self, character: str) -> int:
+        if character not in self.key:
+            return 0
+        if character.isascii() and character != "?":
+            return int(self._backwards.translate(row_table(character)), 2)
+        return _bits(row_of(self.key.replace(character, "\0"), "\0"))
+
+    @cached_property
+    def _backwards(self) -> bytes:
+        """The key in the order of a mask's digits, with a `?` for what is not ASCII."""
+        return self.key.encode("ascii", "replace")[::-1]
+
+    def _skips_for(self, wanted: Wanted) -> tuple[int, dict[int, int]]:
+        """Where an optional stretch begins: in all, and for each length."""
+        if wanted.is_number not in self._skips:
+            optional = self.text.optional
+            spans = optional[bisect_left(optional, (self.start, 0)) : bisect_left(optional, (self.end, 0))]
+            if wanted.is_number:
+                spans += [found.span() for found in BESIDE_NUMBER.finditer(self.text.shape, self.start, self.end)]
+            skips = {1: _bits(self.text.free_spaces[self.start : self.end])}
+            for start, end in spans:
+                length = min(end, self.end) - start
+                skips[length] = skips.get(length, 0) | 1 << (start - self.start)
+            anywhere = 0
+            for places in skips.values():
+                anywhere |= places
+            self._skips[wanted.is_number] = anywhere, skips
+        return self._skips[wanted.is_number]
+
+    @cached_property
+    def within_grapheme(self) -> int:
+        return _bits(self.text.within_grapheme[self.start : self.end]) & ~1
+
+    @cached_property
+    def editable(self) -> int:
+        return ~_bits(self.text.fixed[self.start : self.end]) & ((1 << len(self.key)) - 1)
+
+    @cached_property
+    def edges(self) -> int:
+        within_word = _bits(self.text.within_word[self.start : self.end + 1])
+        return ~(within_word | self.within_grapheme) & ((2 << len(self.key)) - 1)
+
+
+def equals(wanted: Wanted, text: Text, start: int, end: int) -> bool:
+    """Whether the whole of a stretch, such as a cell, is a match."""
+    key = text.key[start:end]
+    if key == wanted.key:
+        return True
+    if not key or not wanted.may_be_in(key):
+        return False
+    whole = Stretch(text, start, end)
+    for at in (start, end - 1):
+        if text.shape[at] in "$%":  # often printed once for a column, and written into each cell
+            whole.editable |= 1 << (at - start)
+    return whole.ends(wanted, 1) >> len(key) == 1

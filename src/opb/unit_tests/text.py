@@ -1,0 +1,245 @@
+"""Folded text, and what each of its characters may do in a match: be skipped, be edited, begin or end a word."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+
+import regex
+
+from opb.document.fold import Fold
+from opb.document.marks import Span, unmark
+
+UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
+LONGEST_WORD = 40
+BULLETS = "•●▪◦■‣"
+
+# A text's shape has one ASCII character for each of its own, so that rules hold for every script at once:
+# "Été 42 港" is "Aaa 00 h". In a number, "s" is its sign, "p" a point or comma, and "q" a slash or colon.
+# ASCII punctuation and white space stand for themselves, and what no class here takes is "?".
+SHAPES = {
+    "0": r"\d",
+    "h": r"(?=[\pL\pM])[ー" + "".join(rf"\p{{{script}}}" for script in UNSPACED_SCRIPTS) + "]",
+    "A": r"\p{Lu}",
+    "a": r"[\pL\pM]",
+    "$": r"\p{Sc}",
+    "%": "‰",
+    "+": "±",
+    "x": "[☒☐✓✗]",
+    "b": f"[{BULLETS}]",
+    "d": "[†‡§¶]",
+}
+
+
+class _Shapes(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        classes = (shape for shape, pattern in SHAPES.items() if regex.match(pattern, chr(code)))
+        self[code] = next(classes, chr(code) if code < 128 else "?")
+        return self[code]
+
+
+_SHAPE_OF = _Shapes()
+
+# The rules below read shapes. Each choice begins with a plain character, which lets `re` skip ahead to it.
+SIGN = r"-(?<![aA0%]-)(?=\$?\.?0)"
+SEPARATOR = (
+    r"\.(?<=0.)(?=0)|,(?<=0.)(?=0)|/(?<=0.)(?=0)|:(?<=0:)(?=00(?!0))"
+    r"|\.(?<=0 .)(?= 0)|,(?<=0 .)(?= 0)"  # text layers often space a number out as 3 . 5
+)
+LEADING_POINT = r"\.(?<![aA0.].)(?=(0))"
+PART_OF_NUMBER = re.compile(f"{SIGN}|{SEPARATOR}|{LEADING_POINT}")
+# Those parts get a key and a shape of their own, so that the point of 3.5 is not the full stop of "3. 5".
+IN_NUMBER = {
+    "-": ("\x01", "s"),
+    ".": ("\x02", "p"),
+    ",": ("\x03", "p"),
+    "/": ("\x04", "q"),
+    ":": ("\x05", "q"),
+    "leading": ("\x06", "p"),
+}
+AS_WRITTEN = str.maketrans("\x01\x02\x03\x04\x05\x06", "-.,/:.")
+
+FREE_SPACE = re.compile(r"[ \n\r](?:(?<![aA0].)|(?![aA0]))", re.DOTALL)
+LETTER_SPACED = re.compile(r"[A0](?<![aA0p].)(?:(?<=A)(?: A){2,}|(?<=0)(?: 0){2,})(?![aA0p])")
+LINE_END_HYPHEN = re.compile(r"-(?<=[aA]-)[ \r](?:(?=a)|(?<=AA-.)(?=A))")
+LIST_MARKER = re.compile(r"(?:[-*b]|0{1,4}[.)]|\(0{1,3}\)) ")
+# What belongs to a word beside its letters and digits: apostrophes, line-end hyphens, and what a number carries.
+IN_WORD = re.compile(
+    rf"'(?<=[aA]')(?=[aA])|'(?<=0')(?=0)|{LINE_END_HYPHEN.pattern}| p(?<=0 p) "
+    r"|\+(?<![aA0%].)(?=\$?p?0)|\$(?<![aA].)(?=s?p?0)|%(?<=0%)"
+)
+# No edit touches a number with its parts, signs and glued letters, a mark that parts two numbers, or a check box.
+FIXED = re.compile(r"0[aA0]*+(?: ?[%$]|[,;.:](?= ?0)|\.(?=[aA])| -(?= 0))?|s|p|q|x|\$(?=[ sp]?0)|\+(?=[p$]?0)")
+NOTE_SYMBOL = re.compile(r"[*d](?<=[aA0h].)[*d]{0,2}(?![*aA0h])")
+CITATION = re.compile(r"\[0+(?: ?[-,;p] ?0+)*+\]")
+
+
+class Text:
+    """A page, or something wanted of it. `chars`, `key` and `shape` line up, character for character.
+
+    A row answers one question for each position, with a `1` or a `0`. The matcher reads slices of rows as bit masks.
+    """
+
+    def __init__(self, marked: str, fold: Fold) -> None:
+        self.chars, self.spans = unmark(fold.normal(marked))
+        self.shape = self.chars.translate(_SHAPE_OF)
+        self.key = fold.caseless(self.chars).replace("\n", " ").replace("\r", " ")  # what is compared
+        if parts := list(PART_OF_NUMBER.finditer(self.shape)):
+            keys, shapes = zip(*(IN_NUMBER["leading" if part[1] else part[0]] for part in parts), strict=True)
+            places = [part.start() for part in parts]
+            self.key, self.shape = _overwrite(self.key, places, keys), _overwrite(self.shape, places, shapes)
+
+    def __len__(self) -> int:
+        return len(self.chars)
+
+    def find(self, rule: re.Pattern[str]) -> list[Span]:
+        return [found.span() for found in rule.finditer(self.shape)]
+
+    def row(self, spans: Iterable[Span]) -> bytearray:
+        """A `1` for each position in one of the spans and a `0` for each other, the text's end included."""
+        row = bytearray(b"0") * (len(self) + 1)
+        for start, end in spans:
+            row[start:end] = b"1" * (end - start)
+        return row
+
+    def trim(self, start: int, end: int) -> Span:
+        stretch = self.key[start:end]
+        start += len(stretch) - len(stretch.lstrip(" "))
+        return start, start + len(stretch.strip(" "))
+
+    def lines(self, start: int, end: int) -> list[Span]:
+        return [found.span() for found in re.compile(r"[^\n\r]+").finditer(self.chars, start, end)]
+
+    def quote(self, start: int, end: int) -> str:
+        return quote(self.chars[start:end])
+
+    @cached_property
+    def free_spaces(self) -> bytes:
+        """The row of spaces that do not part two words or numbers."""
+        shape = LETTER_SPACED.sub(lambda word: word[0].replace(" ", "\1"), self.shape)
+        return row_of(FREE_SPACE.sub("\1", shape), "\1")
+
+    @cached_property
+    def fixed(self) -> bytearray:
+        spans = self.find(FIXED)
+        for index, (start, end) in enumerate(spans):
+            if self.shape[start] == "0" and start not in self.glued_notes:  # the letters of `H2O` before its digit
+                before = self.shape[max(start - LONGEST_WORD, 0) : start]
+                spans[index] = start - (len(before) - len(before.rstrip("aA"))), end
+        return self.row(spans + self.find(NOTE_SYMBOL))
+
+    @cached_property
+    def within_grapheme(self) -> bytearray:
+        if self.chars.isascii() or not regex.search(r"\pM", self.chars):
+            return self.row([])
+        clusters = (found.span() for found in regex.finditer(r"\X", self.chars))
+        return self.row((start + 1, end) for start, end in clusters if end > start + 1)
+
+    @cached_property
+    def within_word(self) -> bytearray:
+        """The row of positions at which no match begins or ends."""
+        words = row_of(IN_WORD.sub(lambda part: "a" * len(part[0]), self.shape), "aA0sp")
+        row = bytearray(b"0" + words + b"0").replace(b"01", b"00")[1:]  # all but each word's first character
+        for start, end in self.spans["marker"]:
+            row[start + 1 : end] = b"1" * (end - start - 1)
+        for start, end in self.spans["thousands"]:
+            row[start] = row[end] = ord("1")
+        for start in self.glued_notes:
+            row[start] = ord("1")
+        for start, _ in self.spans["sub"]:
+            if self.shape[start : start + 1] != "0":
+                row[start] = ord("0")
+        return row
+
+    @cached_property
+    def glued_notes(self) -> set[int]:
+        """Where an exponent or a footnote mark begins right after something else."""
+        starts = (start for start, end in self.spans["sup"] if 0 < start < end)
+        return {
+            start for start in starts if " " not in self.key[start - 1 : start + 1] and self.shape[start - 1] != "h"
+        }
+
+    @cached_property
+    def before_note(self) -> bytearray:
+        return self.row((start - 1, start) for start in self.glued_notes)
+
+    @cached_property
+    def written_markers(self) -> list[Span]:
+        """The bullets and numbers that open a line."""
+        starts = [0, *(found.end() for found in re.finditer("[\n\r]", self.shape))]
+        markers = (LIST_MARKER.match(self.shape, at) for at in starts + [end for _, end in self.spans["marker"]])
+        return sorted(marker.span() for marker in markers if marker)
+
+    @cached_property
+    def apart(self) -> bytearray:
+        """The row of digits that may or may not continue the number before them: `1 9 9 5`, `2022 [15]`."""
+        return self.row(self.find(LETTER_SPACED) + self.find(CITATION))
+
+    @cached_property
+    def unmeant(self) -> bytearray:
+        """The row of what fills no field or cell: struck text and list markers."""
+        return self.row(self.spans["strike"] + self.spans["marker"] + self.written_markers)
+
+    @cached_property
+    def styled(self) -> bytearray:
+        """The row of what markup makes optional or fixed."""
+        return self.row(self.spans["strike"] + self.spans["marker"] + self.spans["sup"])
+
+    @cached_property
+    def loose(self) -> list[Span]:
+        """What a match may leave out on either side."""
+        spans = list(self.spans["marker"])
+        for start, end in self.find(LINE_END_HYPHEN):
+            spans += [(start, end), (start, start + 1)]
+        return spans
+
+    @cached_property
+    def optional(self) -> list[Span]:
+        """What a match may leave out of an output, in order."""
+        spans = self.loose + self.written_markers + self.find(NOTE_SYMBOL) + list(self._raised_notes())
+        for start, end in self.find(CITATION):
+            spans += [(start, end), (start, start + 1), (end - 1, end)]
+        for struck in self.spans["strike"]:
+            start, end = self.trim(*struck)
+            spans += [(start, end), (start - (self.key[start - 1 : start] == " "), end)]
+            spans.append((start, end + (self.key[end : end + 1] == " ")))
+        return sorted({(start, end) for start, end in spans if start < end})
+
+    def _raised_notes(self) -> Iterator[Span]:
+        """The raised stretches that may be footnote marks, and so are no exponents."""
+        for start, end in self.spans["sup"]:
+            end = self.trim(start, end)[1]
+            note = self.shape[start:end]
+            before, after = self.shape[max(start - 12, 0) : start], self.shape[end : end + 3]
+            if not before or before[-1].isspace():
+                is_note = re.match("[aA]{3}", after) is not None  # it leads a word, as under a footnote's rule
+            elif before[-1] == "0":  # 5* and 3.5ᵃ have a mark; 10³, 2ⁿ and 1ˢᵗ do not
+                is_note = "0" not in note and bool(note.strip("aA") or re.search("p0+$", before))
+            elif re.search(r"(?<![aA0])0+ [aA]{1,3}$", before) and note.isdigit():  # a unit's power, as in 5 km²
+                is_note = False
+            else:
+                is_note = not re.match("[aA0]", after) and not re.match("[-s]0", note)
+            if is_note:
+                yield start, end
+
+
+def _overwrite(text: str, places: list[int], characters: Iterable[str]) -> str:
+    pieces, done = [], 0
+    for at, character in zip(places, characters, strict=True):
+        pieces += [text[done:at], character]
+        done = at + 1
+    return "".join(pieces) + text[done:]
+
+
+def row_of(text: str, members: str) -> bytes:
+    """A `1` for each character that is one of some ASCII characters, and a `0` for each other."""
+    return text.encode("ascii", "replace").translate(row_table(members))
+
+
+@cache
+def row_table(members: str) -> bytes:
+    return bytes(ord("1" if chr(code) in members else "0") for code in range(256))
+
+
+def quote(text: str, limit: int = 160) -> str:
+    text = " ".join(text[: 2 * limit].split())
+    return f'"{text if len(text) <= limit else text[: limit - 1] + "…"}"'

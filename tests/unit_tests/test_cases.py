@@ -1,0 +1,47 @@
+"""Small examples of the rules. probes.jsonl has inputs written for this project, with the reference's verdicts."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from unit_tests.helpers import parsed, verdict
+
+from opb.unit_tests.gold import describe
+from opb.unit_tests.score import score
+
+HERE = Path(__file__).parent
+
+
+def rows(name):
+    return [json.loads(line) for line in (HERE / name).read_bytes().splitlines()]
+
+
+@pytest.mark.parametrize("case", rows("cases.jsonl"), ids=lambda case: f"{case['test']['id']} {case['rule']}")
+def test_case(case):
+    [test] = parsed(case["test"])
+    [found] = score(case["pred"], [test])
+    assert found.result == case["want"], found.why
+    assert bool(found.why) == (found.result == "fail")
+    assert "\n" not in describe(test)
+
+
+def test_probes_get_the_references_verdicts():
+    wrong = [
+        (probe["test"], html, want)
+        for probe in rows("probes.jsonl")
+        for want in ("pass", "fail")
+        for html in probe[want]
+        if verdict(html, probe["test"]).result != want
+    ]
+    assert wrong == []
+
+
+def test_the_examples_in_the_docs():
+    page = (HERE.parents[1] / "docs" / "scoring.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^\| `(\w+)` \| `(\{.*\})` \| `(.*)` \| (pass|fail)(?:: `(.*)`)? \|$", page, re.MULTILINE)
+    assert len(examples) == len(re.findall(r"^\| `\w+` \| `\{", page, re.MULTILINE)) > 20
+    for test_type, args, html, want, why in examples:
+        found = verdict(html, {"test_type": test_type, "args": json.loads(args)})
+        assert found.result == want, (args, html, found.why)
+        assert found.why == why or not why
