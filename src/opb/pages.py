@@ -3,12 +3,13 @@
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 import pypdfium2
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from opb import fonts
 from opb.errors import OpbError
 
 MAX_BYTES = 200_000_000
@@ -36,15 +37,14 @@ def media_type(path: Path) -> str:
 
 
 def check_page(path: Path) -> None:
-    """Raise OpbError unless the file is one whole page within the limits."""
+    """Raise OpbError unless the file is one page within the limits, which can be drawn whole."""
     if not path.is_file():
         raise OpbError(f"{path}: the page file is missing")
     if path.stat().st_size > MAX_BYTES:
         raise OpbError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes a page")
     if is_pdf(path):
-        with open_pdf(path) as pdf:
-            pages = len(pdf)
-            pdf.get_page_size(0)
+        with open_page(path) as page:
+            pages = len(page.pdf)
     else:
         with open_image(path) as image:
             pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
@@ -85,16 +85,32 @@ def flatten(image: Image.Image) -> Image.Image:
 def open_pdf(path: Path) -> Iterator[pypdfium2.PdfDocument]:
     """Open a PDF, holding the pdfium lock until it is closed."""
     try:
-        with PDFIUM, closing(pypdfium2.PdfDocument(path)) as pdf:
-            yield pdf
+        with PDFIUM:
+            fonts.install()
+            with closing(pypdfium2.PdfDocument(path)) as pdf:
+                yield pdf
     except pypdfium2.PdfiumError as error:
         raise OpbError(f"{path}: damaged or encrypted PDF: {error}") from error
 
 
+@contextmanager
+def open_page(path: Path) -> Iterator[pypdfium2.PdfPage]:
+    """A PDF's first page, with its form fields, and with fonts that can draw all its text."""
+    for choice_of_fonts in (nullcontext, fonts.standing_in_for_all):
+        with open_pdf(path) as pdf, choice_of_fonts():
+            pdf.init_forms()
+            page = pdf[0]
+            if not (lacking := fonts.lacking(page)):
+                yield page
+                return
+    raise OpbError(
+        f"{path}: cannot be drawn whole: the PDF does not embed the font {', '.join(lacking)}, and no font here can "
+        "stand in for it; install that font, or save the PDF with its fonts embedded"
+    )
+
+
 def _render_pdf(path: Path, dpi: float, long_edge: int | None) -> Image.Image:
-    with open_pdf(path) as pdf:
-        pdf.init_forms()
-        page = pdf[0]
+    with open_page(path) as page:
         width, height = page.get_size()
         # pdfium rounds sizes up, so aim just short of the edge.
         scale = (long_edge - 0.01) / max(width, height) if long_edge else dpi / POINTS_PER_INCH

@@ -37,6 +37,10 @@ def pdf(*contents, page="", catalog="", trailer=""):
         objects.append(f"<</Length {len(content)}>>stream\n{content}\nendstream")
     identity = "1 beginbfrange <20> <7e> <0020> endbfrange"
     objects.append(f"<</Length {len(identity)}>>stream\n{identity}\nendstream")
+    return _file(objects, trailer)
+
+
+def _file(objects, trailer=""):
     body, offsets = "%PDF-1.4\n", ""
     for number, source in enumerate(objects, 1):
         offsets += f"{len(body):010} 00000 n \n"
@@ -56,3 +60,15 @@ def filled_form(value):
 def encrypted():
     lock = f"/Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>"
     return pdf(text(PROSE), trailer=f"/Encrypt<<{lock}>>/ID[<{'01' * 16}><{'01' * 16}>]")
+
+
+def in_font(font, strings, to_unicode=""):
+    """One line of hexadecimal strings in 20 points, from x = 20. Object 5 is `to_unicode`."""
+    content = "BT /F 20 Tf 20 400 Td " + " ".join(f"<{string}> Tj" for string in strings) + " ET"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F {font}>>>>/Contents 4 0 R>>",
+        *(f"<</Length {len(stream)}>>stream\n{stream}\nendstream" for stream in (content, to_unicode)),
+    ]
+    return _file(objects)

@@ -13,7 +13,7 @@ import regex
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from opb.pages import open_pdf
+from opb.pages import open_page
 
 MAX_CHARACTERS = 100_000
 LONG_EDGE = 1400  # pixels, for the two drawings of a page
@@ -54,9 +54,8 @@ class Layer(NamedTuple):
 
 
 def read_layer(path: Path) -> Layer:
-    with open_pdf(path) as pdf:
-        pdf.init_forms()
-        page, has_form = pdf[0], bool(pdf.formenv)
+    with open_page(path) as page:
+        has_form = bool(page.pdf.formenv)
         characters = page.get_textpage()
         if not 0 < characters.count_chars() <= MAX_CHARACTERS:
             return Layer([], 0)
