@@ -1,107 +1,32 @@
-"""Evidence from a transcript, Markdown or HTML file that the user keeps beside a page, read as an output is."""
+"""Evidence from a transcript, Markdown or HTML file that the user keeps beside a page."""
 
-import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise
-from pathlib import Path
+from collections.abc import Sequence
 
-from opb.builder.evidence import Evidence, Passage, as_html
+from opb.builder.source import SourcePage
 from opb.dataset.dataset import MAX_TRANSCRIPT_BYTES
 from opb.dataset.files import read_text
-from opb.document.fold import Fold
 from opb.document.html import Unreadable
 from opb.document.markdown import to_html
-from opb.document.marks import BLOCK, BREAK, CLOSE, MARK, OPEN
 from opb.errors import OpbError
-from opb.unit_tests.page import Page, text_of
-
-GAP = "\0"  # stands for what a right reading may write in several ways
-SHORTEST_EQUATION = 7  # characters of LaTeX; a lone symbol says little
-SHORTEST_PROSE = 80  # a shorter block may be a caption or a running head, whose place in the order is not certain
+from opb.unit_tests.derive.evidence import Evidence, as_html, letters
+from opb.unit_tests.derive.markup import from_html
 
 
-def _span(kind: str) -> str:
-    return f"{OPEN[kind]}[^{OPEN[kind]}{CLOSE[kind]}]*{CLOSE[kind]}"
-
-
-# Words with scripts or broken over a line, struck text and list markers.
-_DOUBTFUL = re.compile(
-    rf"(?<![^\s{OPEN['cell']}])[^\s{OPEN['cell']}]*?(?:{_span('sup')}|{_span('sub')}|-{BREAK}\w+)"
-    rf"|{_span('strike')}|{_span('marker')}"
-)
-_CELL = re.compile(f"{OPEN['cell']}([^{OPEN['cell']}{CLOSE['cell']}]*)")
-
-
-def read(path: Path) -> Evidence | None:
+def read(page: SourcePage, known: Sequence[Evidence]) -> Evidence | None:
+    if not (path := page.answer):
+        return None
     content, suffix = unicodedata.normalize("NFC", read_text(path, MAX_TRANSCRIPT_BYTES)), path.suffix.lower()
     if suffix == ".txt":
         derivation, html = "transcript", as_html(content)
     else:
         derivation, html = ("html", content) if suffix.startswith(".htm") else ("markdown", to_html(content))
     try:
-        page = Page({"html": html})
-        marked = _with_gaps(page)
-        cells = list(_cells(page, marked))
+        answer = from_html(html, derivation)
     except Unreadable as error:
         raise OpbError(f"{path}: too large for one page ({error})") from error
-    text = content.strip() if suffix == ".txt" else text_of(html)
-    blocks = [_passages(block) for block in marked.split(BLOCK)]
-    passages = [passage for block in blocks for passage in block]
-    outside_tables = map(_passages, re.sub(_span("table"), BLOCK, marked).split(BLOCK))
-    prose = [block for block in outside_tables if sum(len(passage.text) for passage in block) >= SHORTEST_PROSE]
-    evidence = Evidence(
-        derivation,
-        html,
-        text,
-        whole=True,
-        passages=passages,
-        numbers=passages,
-        orders=[(first[-1], second[0]) for first, second in pairwise(prose)],
-        cells=cells,
-        equations=[formula.latex for formula in page.formulas if len(formula.latex) >= SHORTEST_EQUATION],
-    )
-    return evidence if text else None
-
-
-def _with_gaps(page: Page) -> str:
-    marked = page.document.marked
-    edges = [0, *(edge for formula in page.formulas for edge in (formula.start, formula.end)), len(marked)]
-    without_math = GAP.join(marked[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return _DOUBTFUL.sub(GAP, without_math)
-
-
-def _plain(marked: str) -> str:
-    return " ".join(MARK.sub("", marked).split())
-
-
-def _passages(block: str) -> list[Passage]:
-    tags = ("heading",) * (OPEN["heading"] in block) + ("table",) * (OPEN["cell"] in block)
-    return [Passage(text, tags) for part in re.split(f"[{GAP}{BREAK}]", block) if (text := _plain(part))]
-
-
-def _cells(page: Page, marked: str) -> Iterator[dict[str, str | list[str]]]:
-    """Each body cell that its text alone picks out, with its column's headings and a neighbour."""
-    written_texts = [_plain(cell) for cell in _CELL.findall(marked)]
-    if len(written_texts) != page.document.marked.count(OPEN["cell"]):  # a gap swallowed some
-        return
-    copies = Counter(written_texts)
-    for table, written in zip(page.tables(Fold()), page.document.tables, strict=True):
-        sources = (written_texts[cell.index] for row in written for cell in row)
-        texts = {cell: text for cell, text in zip(table.cells, sources, strict=True) if GAP not in text}
-        texts = {cell: text for cell, text in texts.items() if not table.is_blank(cell)}
-        headers = {x: [cell for cell in cells if cell.header and cell in texts] for x, cells in table.by_column.items()}
-        for cell, text in texts.items():
-            if cell.header or copies[text] > 1 or len(cell.rows) * len(cell.columns) > 1:
-                continue
-            relations: dict[str, str | list[str]] = {}
-            above = [texts[top] for top in headers[cell.columns.start][:4] if top.rows.stop <= cell.rows.start]
-            if above:
-                relations |= {"headings": above} if len(above) > 1 else {"top_heading": above[0]}
-            side = "left" if cell.columns.start else "right"
-            for way in (side,) if above else (side, "up"):
-                if neighbours := [texts[other] for other in table.neighbours(cell, way) if other in texts]:
-                    relations[way] = neighbours[0]
-            if relations:
-                yield {"cell": text, **relations}
+    if answer and suffix == ".txt":
+        answer.text = content.strip()
+    if answer and known:
+        answer.whole, answer.tags = letters(answer.text) >= 0.9 * letters(known[0].text), known[0].tags
+    return answer

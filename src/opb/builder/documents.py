@@ -70,6 +70,11 @@ def _answers(files: list[Path]) -> dict[str, dict[int, Path]]:
     return answers
 
 
+def count_pages(path: Path) -> int:
+    with split(path) as extractors:
+        return len(extractors)
+
+
 @contextmanager
 def split(path: Path) -> Iterator[list[Callable[[], tuple[bytes, str]]]]:
     """For each page, a function that gives its file and suffix. A document of one page is taken as it is."""

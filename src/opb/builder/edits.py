@@ -5,10 +5,11 @@ from typing import Any
 
 import msgspec
 
-from opb.builder.derive import Json, fingerprint
 from opb.dataset.dataset import MAX_TRANSCRIPT_BYTES
 from opb.dataset.files import read_text
 from opb.errors import OpbError
+from opb.unit_tests.derive.evidence import Json
+from opb.unit_tests.derive.questions import fingerprint
 from opb.unit_tests.gold import read_tests
 from opb.util.files import write_atomic, write_json
 from opb.util.hashing import digest
@@ -20,6 +21,7 @@ class Record(msgspec.Struct):
     tests: list[str] = []
     deleted: list[str] = []  # by the user, and so never written again
     transcript: str | None = None  # a digest
+    written: dict[str, str] = {}  # each test's digest, which unlike its id shows an edit of its place
 
 
 def update(out: Path, page_id: str, derived: list[Json], transcript: str | None) -> tuple[list[Json], int]:
@@ -34,14 +36,21 @@ def update(out: Path, page_id: str, derived: list[Json], transcript: str | None)
     else:
         deleted = set()
 
-    theirs = {test["id"]: test for test in gold["tests"] if test["id"] != fingerprint(page_id, test)}
+    derived = msgspec.json.decode(msgspec.json.encode(derived))  # as they will be read back
+    theirs = {test["id"]: test for test in gold["tests"] if _is_edited(page_id, test, record)}
     tests = list(({test["id"]: test for test in derived if test["id"] not in deleted} | theirs).values())
     if not gold_file.exists() or sorted(map(digest, tests)) != sorted(map(digest, gold["tests"])):
         write_json(gold_file, gold | {"tests": tests})
 
     written = _update_transcript(out / "transcripts" / f"{page_id}.txt", transcript, record.transcript)
-    write_json(record_file, Record([test["id"] for test in derived], sorted(deleted), written))
+    digests = {test["id"]: digest(test)[:10] for test in derived}
+    digests |= {test_id: record.written[test_id] for test_id in theirs if test_id in record.written}
+    write_json(record_file, Record([test["id"] for test in derived], sorted(deleted), written, digests))
     return tests, len(theirs)
+
+
+def _is_edited(page_id: str, test: Json, record: Record) -> bool:
+    return test["id"] != fingerprint(page_id, test) or not digest(test).startswith(record.written.get(test["id"], ""))
 
 
 def _read_record(path: Path) -> Record:

@@ -1,14 +1,16 @@
 """Evidence from a PDF's text layer: only what is visible, legible and in no doubt about its order."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise, permutations
-from pathlib import Path
 
 import regex
 
-from opb.builder.evidence import UNSPACED, Evidence, Passage, as_html, letters
+from opb import pages
+from opb.builder.source import SourcePage
 from opb.builder.words import LINE_END_HYPHEN, Word, read_layer
+from opb.unit_tests.derive.evidence import UNSPACED, Evidence, Passage, as_html, letters
 
 TINY_POINTS = 6
 MAX_UNDRAWN = 30  # characters' worth of other ink, above which the layer may not be all that the page says
@@ -41,8 +43,10 @@ class Line:
 Paragraph = list[Line]
 
 
-def read(path: Path) -> Evidence | None:
-    words, undrawn = read_layer(path)
+def read(page: SourcePage, known: Sequence[Evidence] = ()) -> Evidence | None:
+    if not pages.is_pdf(page.path):
+        return None
+    words, undrawn = read_layer(page.path)
     printed = " ".join(word.text for word in words)
     if garbled(printed):
         return None

@@ -1,11 +1,17 @@
 """What is known for certain about a page, whichever source tells it."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import regex
+
+from opb.unit_tests.page import Box
+
+T = TypeVar("T")
+Json = dict[str, Any]
 
 # The scripts that are tagged, by ISO 15924 code.
 SCRIPTS = "Latn Cyrl Grek Armn Geor Arab Hebr Deva Beng Gujr Guru Taml Telu Knda Mlym Thai Ethi Hang Hani Hira Kana"
@@ -18,24 +24,47 @@ class Passage(NamedTuple):
 
     text: str
     tags: tuple[str, ...] = ()
+    place: tuple[Box, ...] = ()  # in fractions of the page as shown. Without one it is looked up in `Evidence.words`.
+
+
+class Question(NamedTuple):
+    """A test, without its id and derivation."""
+
+    test_type: str
+    args: Json
+    tags: set[str]
+    output_type: str = "html"
 
 
 @dataclass
 class Evidence:
     derivation: str
-    html: str  # the source as an output: every test must pass on it
+    html: str  # the source as an output: every test but `questions` must pass on it
     text: str
     whole: bool  # whether `text` is all that the page says
     passages: list[Passage] = field(default_factory=list)
     numbers: list[Passage] = field(default_factory=list)  # text to take numbers from, however short
     orders: list[tuple[Passage, Passage]] = field(default_factory=list)
-    cells: list[dict[str, Any]] = field(default_factory=list)  # a cell's text, and its relations' texts
+    cells: list[Question] = field(default_factory=list)  # about the tables of `html`
     equations: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)  # that `html` cannot answer; asked as they are
+    words: list[Passage] = field(default_factory=list)  # or lines, each with its place, in the order of `text`
+    optional: list[str] = field(default_factory=list)  # what a right reading may leave out, such as a running head
     tags: tuple[str, ...] = ()  # that hold for the whole page
 
     @cached_property
     def scripts(self) -> set[str]:
         return scripts(self.text)
+
+
+def arg(passage: Passage, max_diffs: int = 0) -> Json:
+    """A passage as a test's arg."""
+    return {"text": passage.text, "max_diffs": max_diffs} | ({"place": passage.place} if passage.place else {})
+
+
+def spread(items: Sequence[T], most: int) -> Sequence[T]:
+    """At most `most` items, evenly spaced from the top of the page to the bottom."""
+    return items if len(items) <= most else [items[(2 * i + 1) * len(items) // (2 * most)] for i in range(most)]
 
 
 def scripts(text: str) -> set[str]:

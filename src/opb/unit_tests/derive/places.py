@@ -1,0 +1,60 @@
+"""Find where on the page a test's text stands."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+import regex
+from rapidfuzz import fuzz
+
+from opb.unit_tests.derive.evidence import Passage
+from opb.unit_tests.page import Box
+
+WHOLE_PAGE: Box = (0, 0, 1, 1)
+_NOT_WRITING = regex.compile(r"[^\p{L}\p{N}]+")
+
+
+def squeezed(text: str) -> str:
+    """The letters and digits, which two readings of one text have in common."""
+    return _NOT_WRITING.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    left, top, right, bottom = zip(*boxes, strict=True)
+    return min(left), min(top), max(right), max(bottom)
+
+
+class Finder:
+    def __init__(self, words: Sequence[Passage]) -> None:
+        self.words = words
+        keys = [squeezed(word.text) for word in words]
+        self.key = "".join(keys)
+        self.word_at = [number for number, key in enumerate(keys) for _ in key]
+
+    def place(self, text: str, copies: int = 1) -> tuple[Box, ...]:
+        """A box for each line of the text's first copies, or of the nearest text. Whole words are preferred."""
+        key = squeezed(text)
+        if not key or not self.key:
+            return ()
+        starts: list[int] = []
+        while (start := self.key.find(key, starts[-1] + 1 if starts else 0)) >= 0:
+            starts.append(start)
+        starts.sort(key=lambda start: not (self._is_edge(start) and self._is_edge(start + len(key))))
+        spans = [(start, start + len(key)) for start in islice(starts, copies)]
+        if not spans and len(self.key) > len(key) >= 12:
+            near = fuzz.partial_ratio_alignment(key, self.key, score_cutoff=80)
+            spans = [(near.dest_start, near.dest_end)] if near else []
+        return tuple(box for span in spans for box in self._lines(*span))
+
+    def _is_edge(self, at: int) -> bool:
+        return at in (0, len(self.key)) or self.word_at[at - 1] != self.word_at[at]
+
+    def _lines(self, start: int, end: int) -> list[Box]:
+        lines: list[Box] = []
+        for word in self.words[self.word_at[start] : self.word_at[end - 1] + 1]:
+            for box in word.place:
+                if lines and box[1] < lines[-1][3] and lines[-1][1] < (box[1] + box[3]) / 2 < lines[-1][3]:
+                    lines[-1] = around([lines[-1], box])
+                else:
+                    lines.append(box)
+        return lines
