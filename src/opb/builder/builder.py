@@ -102,7 +102,8 @@ def _add_part(out: Path, sources: Sequence[Source], part: Part, built: Built) ->
             try:
                 row = _write_page(out, document, number, *extractors[number - 1]())
                 page = SourcePage(out / row.doc_path, document.answers.get(number), nearby[number])
-                pages.check_page(page.path)
+                if len(extractors) > 1:  # a document of one page was checked before it was copied
+                    pages.check_page(page.path)
             except OpbError as error:
                 cause = str(error).partition(f"{document.page_id(number)}.pdf: ")[2] or str(error)
                 built.notes.append(
