@@ -44,9 +44,9 @@ Paragraph = list[Line]
 
 
 def read(page: SourcePage, known: Sequence[Evidence] = ()) -> Evidence | None:
-    if not pages.is_pdf(page.path):
+    if not pages.is_pdf(page.path) or not (layer := read_layer(page.path)):
         return None
-    words, undrawn = read_layer(page.path)
+    words, undrawn = layer.words, layer.undrawn
     printed = " ".join(word.text for word in words)
     if garbled(printed):
         return None
@@ -71,6 +71,7 @@ def read(page: SourcePage, known: Sequence[Evidence] = ()) -> Evidence | None:
         passages=runs + turns,
         tags=tuple(tag for tag in ("tiny", "rotated") if sum(tag in line.tags for line in lines) > 0.9 * len(lines)),
         numbers=[run for line in lines if round(line.baseline) in worded_rows for run in line.passages()],
+        words=[Passage(word.text, place=(word.box,)) for word in words],
         orders=_orders(paragraphs[:MAX_PAIRED]),
     )
 

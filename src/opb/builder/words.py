@@ -1,9 +1,10 @@
-"""The words that a PDF page really shows, from its text layer."""
+"""One reading of a PDF page, for all that is derived from it: the words that it really shows, and its other ink."""
 
 import ctypes
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,16 +14,22 @@ import regex
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
+from opb.builder import rules
+from opb.builder.rules import Floats, Rules
 from opb.pages import open_page
+from opb.unit_tests.page import Box
 
 MAX_CHARACTERS = 100_000
 LONG_EDGE = 1400  # pixels, for the two drawings of a page
 CONTRAST = 40  # grey levels
 LINE_END_HYPHEN = "\x02"  # how pdfium reports one
 _MATH_FONT = regex.compile(rb"(?i)math|symbol|cm(mi|sy|ex|bsy)|ms[ab]m|mt(mi|sy|ex)|[tp]x(mi|sy|ex)|dings|dingbat")
+_BOLD_FONT = regex.compile(
+    rb"(?i)bold|black|heavy|demi|-medi\b|mediital|cmb(x|\d)|sfbx|cmssbx|[-.,]bd?(it?|cn)?$|gothicb"
+)
 _OCR_FONT = regex.compile(rb"Fd\d+-Identity")  # Acrobat's ClearScan: traced letter shapes, named by OCR
 
-Pixels = NDArray[np.int16]
+Pixels = NDArray[np.uint8]
 
 
 class Style(NamedTuple):
@@ -30,6 +37,7 @@ class Style(NamedTuple):
     angle: int  # degrees anticlockwise, on the page as it is shown
     font: bytes
     math: bool
+    bold: bool
     trusted: bool  # not what OCR leaves behind
 
 
@@ -43,77 +51,106 @@ class Word:
     end: float
     baseline: float
     plain: bool  # set in one size on one baseline, in no math font
+    box: Box = (0, 0, 0, 0)  # in fractions of the page as it is shown
 
 
-Placed = list[tuple[Word, list[tuple[float, ...]]]]  # with each character's box on the unrotated page
+Placed = list[tuple[Word, list[Box]]]  # with each character's box on the unrotated page
 
 
 class Layer(NamedTuple):
     words: list[Word]
     undrawn: float  # the ink that is not from the layer but could be writing, as a number of characters
+    angle: int  # of most of the text, to the nearest quarter turn
+    rules: Rules  # as they lie to that text
+    drawings: NDArray[np.bool_]  # the pixels of ink other than text, rules and plain fills
+
+    def drawn_share(self, box: Box) -> float:
+        """How much of a box is covered by drawings and pictures."""
+        height, width = self.drawings.shape
+        left, top, right, bottom = (
+            int(max(0, edge) * size) for edge, size in zip(box, (width, height) * 2, strict=True)
+        )
+        inside = self.drawings[top:bottom, left:right]
+        return np.count_nonzero(inside) / max(1, inside.size)
 
 
-def read_layer(path: Path) -> Layer:
+def read_layer(path: Path) -> Layer | None:
     with open_page(path) as page:
-        has_form = bool(page.pdf.formenv)
+        has_form, rotation = bool(page.pdf.formenv), page.get_rotation()
         characters = page.get_textpage()
         if not 0 < characters.count_chars() <= MAX_CHARACTERS:
-            return Layer([], 0)
-        placed, trusted = _place(characters, page.get_rotation())
+            return None
+        placed, trusted = _place(characters, rotation)
         if not placed:
-            return Layer([], 0)
+            return None
         # Text is visible if the page looks different without it. That rules out OCR layers under or over a scan,
         # white or covered text, and whatever is cropped away.
-        with_text, to_pixels = _draw(page)
+        with_text, to_page = _draw(page)
         for drawn in trusted:
             raw.FPDFTextObj_SetTextRenderMode(drawn, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
         without_text, _ = _draw(page)
-        changed = abs(with_text - without_text) > CONTRAST
-        words = []
-        for word, boxes in placed:
-            seen = [_shows(changed, to_pixels, box) for box in (boxes[0], boxes[len(boxes) // 2], boxes[-1])]
-            if any(seen):
-                word.plain &= seen[0] and seen[1] and (seen[2] or not word.text[-1].isalnum())
-                words.append(word)
-    other_ink = _corners(without_text)
-    ink_a_character = max(1, _corners(with_text) - other_ink) / max(1, sum(len(word.text) for word in words))
-    return Layer(words, math.inf if has_form else other_ink / ink_a_character)  # fields are not in the layer
+    words = _visible(placed, _difference(with_text, without_text) > CONTRAST, np.linalg.inv(to_page)[:2])
+    if not words:
+        return None
+    steps = _steps(without_text)
+    drawings = _corners(*steps)
+    other_ink = np.count_nonzero(drawings)
+    text_ink = max(1, np.count_nonzero(_corners(*_steps(with_text))) - other_ink)
+    undrawn = other_ink * sum(len(word.text) for word in words) / text_ink
+    [(angle, _)] = Counter(round(word.style.angle / 90) % 4 * 90 for word in words).most_common(1)
+    cos, sin = _turn(angle + rotation)
+    found = rules.find(*steps, np.array([[cos, sin, 0], [sin, -cos, 0]]) @ to_page)
+    return Layer(words, math.inf if has_form else undrawn, angle, found, drawings)  # fields are not in the layer
+
+
+def _turn(degrees: int) -> tuple[float, float]:
+    return math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
 
 
 def _place(characters: pypdfium2.PdfTextPage, rotation: int) -> tuple[Placed, list[Any]]:
-    """The words, and pdfium's objects that draw them."""
+    """The words, and pdfium's objects that draw them. This loop is most of the time that a page takes."""
     placed: Placed = []
     objects = {}
     tails: defaultdict[bytes, str] = defaultdict(str)  # by font, the characters that reach below the line
     styles: dict[bytes, Style] = {}
-    x, y, word = ctypes.c_double(), ctypes.c_double(), None
+    letters: dict[tuple[bytes, int], str] = {}
+    x, y, x0, y0, x1, y1 = (ctypes.c_double() for _ in range(6))
+    text, word, last_key = characters.raw, None, b""
     for index in range(characters.count_chars()):
-        code = raw.FPDFText_GetUnicode(characters, index)
+        code = raw.FPDFText_GetUnicode(text, index)
         if code <= 0x10FFFF and chr(code).isspace():
             word = None
             continue
-        unknown = code > 0x10FFFF or 0xD800 <= code <= 0xDFFF or raw.FPDFText_HasUnicodeMapError(characters, index)
-        drawn = raw.FPDFText_GetTextObject(characters, index)
-        style = styles.get(bytes(drawn)) or styles.setdefault(bytes(drawn), _style(characters, index, drawn, rotation))
+        drawn = raw.FPDFText_GetTextObject(text, index)
+        if moved := (key := bytes(drawn)) != last_key:
+            style = styles.get(key) or styles.setdefault(key, _style(text, index, drawn, rotation))
+            last_key, (cos, sin) = key, _turn(style.angle + rotation)
         if not style.trusted:
             continue
-        objects[bytes(drawn)] = drawn
-        left, bottom, right, top = box = characters.get_charbox(index)
-        raw.FPDFText_GetCharOrigin(characters, index, x, y)
-        turn = math.radians(style.angle + rotation)
-        cos, sin = math.cos(turn), math.sin(turn)
-        baseline = y.value * cos - x.value * sin
-        if word is None:
-            word = Word("", style, x.value * cos + y.value * sin, 0, baseline, plain=True)
-            placed.append((word, []))
-        word.text += "\ufffd" if unknown else chr(code)
-        word.end = max(left * cos, right * cos) + max(bottom * sin, top * sin)
-        level = abs(baseline - word.baseline) + abs(style.size - word.style.size) < 0.1 * style.size
-        word.plain &= level and not style.math
+        objects[key] = drawn
+        if not (letter := letters.get((style.font, code))):
+            unknown = code > 0x10FFFF or 0xD800 <= code <= 0xDFFF or raw.FPDFText_HasUnicodeMapError(text, index)
+            letter = letters[style.font, code] = "\ufffd" if unknown else chr(code)
+        raw.FPDFText_GetCharBox(text, index, x0, x1, y0, y1)
+        left, bottom, right, top = box = x0.value, y0.value, x1.value, y1.value
+        end = (right if cos > 0 else left) * cos + (top if sin > 0 else bottom) * sin
+        if word and abs(end - word.end) > 1.2 * style.size:  # pdfium may put no space between two cells
+            begin = (left if cos > 0 else right) * cos + (bottom if sin > 0 else top) * sin
+            word = word if -style.size < begin - word.end < style.size else None
+        if moved or word is None:
+            raw.FPDFText_GetCharOrigin(text, index, x, y)
+            baseline = y.value * cos - x.value * sin
+            if word is None:
+                word = Word("", style, x.value * cos + y.value * sin, 0, baseline, plain=True)
+                placed.append((word, []))
+            level = abs(baseline - word.baseline) + abs(style.size - word.style.size) < 0.1 * style.size
+            word.plain &= level and not style.math
+        word.text += letter
+        word.end = end
         placed[-1][1].append(box)
-        if min(bottom * cos, top * cos) - max(left * sin, right * sin) < baseline - 0.12 * style.size:
-            tails[style.font] += word.text[-1] if style.angle % 90 == 0 else ""
-        if word.text[-1] == LINE_END_HYPHEN:
+        if (bottom if cos > 0 else top) * cos - (right if sin > 0 else left) * sin < baseline - 0.12 * style.size:
+            tails[style.font] += letter if style.angle % 90 == 0 else ""
+        if letter == LINE_END_HYPHEN:
             word = None
     misread = {font for font, drawn_with_tails in tails.items() if _misnamed(drawn_with_tails)}
     for word, _ in placed:
@@ -127,32 +164,67 @@ def _misnamed(drawn_with_tails: str) -> bool:
     return len(named) >= 5 and sum(letter in "fgjpqyJQ" for letter in named) < len(named) / 2
 
 
-def _style(characters: pypdfium2.PdfTextPage, index: int, drawn: Any, rotation: int) -> Style:
+def _style(characters: Any, index: int, drawn: Any, rotation: int) -> Style:
     matrix, font = raw.FS_MATRIX(), ctypes.create_string_buffer(128)
     raw.FPDFText_GetMatrix(characters, index, matrix)
     raw.FPDFText_GetFontInfo(characters, index, font, len(font), None)
-    invisible = raw.FPDFTextObj_GetTextRenderMode(drawn) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+    mode = raw.FPDFTextObj_GetTextRenderMode(drawn)
+    is_math, is_bold, is_traced = _kind(font.value)
     return Style(
         size=abs(raw.FPDFText_GetFontSize(characters, index)) * math.hypot(matrix.c, matrix.d),
         angle=round(math.degrees(math.atan2(matrix.b, matrix.a)) - rotation) % 360,
         font=font.value,
-        math=bool(_MATH_FONT.search(font.value)),
-        trusted=not invisible and not _OCR_FONT.search(font.value),
+        math=is_math,
+        bold=is_bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
+        trusted=mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE and not is_traced,
     )
 
 
-def _draw(page: pypdfium2.PdfPage) -> tuple[Pixels, pypdfium2.PdfPosConv]:
-    bitmap = page.render(scale=LONG_EDGE / max(page.get_size()))
-    return np.asarray(bitmap.to_pil().convert("L"), dtype=np.int16), bitmap.get_posconv(page)
+@lru_cache
+def _kind(font: bytes) -> tuple[bool, bool, bool]:
+    return bool(_MATH_FONT.search(font)), bool(_BOLD_FONT.search(font)), bool(_OCR_FONT.search(font))
 
 
-def _shows(changed: NDArray[np.bool_], to_pixels: pypdfium2.PdfPosConv, box: tuple[float, ...]) -> bool:
-    (x0, y0), (x1, y1) = to_pixels.to_bitmap(*box[:2]), to_pixels.to_bitmap(*box[2:])
-    rows, columns = (slice(max(0, min(ends)), max(0, max(ends) + 1)) for ends in ((y0, y1), (x0, x1)))
-    return bool(changed[rows, columns].any())
+def _draw(page: pypdfium2.PdfPage) -> tuple[Pixels, Floats]:
+    """The page in grey, and the matrix that takes a pixel's x, y and 1 to the unrotated page."""
+    bitmap = page.render(scale=LONG_EDGE / max(page.get_size()), grayscale=True)
+    convert = bitmap.get_posconv(page).to_page
+    origin, right, down = (np.array(convert(*pixel)) for pixel in ((0, 0), (bitmap.width, 0), (0, bitmap.height)))
+    steps = np.stack([(right - origin) / bitmap.width, (down - origin) / bitmap.height, origin], axis=1)
+    return bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy(), np.vstack([steps, [0, 0, 1]])
 
 
-def _corners(grey: Pixels) -> int:
+def _visible(placed: Placed, changed: NDArray[np.bool_], to_pixels: Floats) -> list[Word]:
+    """The words whose first, middle or last character changes the page. Each is given its box."""
+    height, width = changed.shape
+    ends = np.array([box for _, boxes in placed for box in boxes]).reshape(-1, 2, 2) @ to_pixels[:, :2].T
+    ends = np.nan_to_num(ends + to_pixels[:, 2])
+    low, high = ends.min(axis=1), ends.max(axis=1)
+    sizes = np.array([len(boxes) for _, boxes in placed])
+    first = np.cumsum(sizes) - sizes
+    outer = np.hstack([np.minimum.reduceat(low, first), np.maximum.reduceat(high, first)]) / ((width, height) * 2)
+    probed = np.stack([first, first + sizes // 2, first + sizes - 1], axis=1)
+    probes = np.concatenate([low[probed], high[probed] + 1], axis=2).round().clip(0, LONG_EDGE + 1).astype(int)
+    words = []
+    for (word, _), box, three in zip(placed, outer.clip(0, 1).round(4).tolist(), probes.tolist(), strict=True):
+        seen = [np.count_nonzero(changed[top:bottom, left:right]) > 0 for left, top, right, bottom in three]
+        if any(seen):
+            word.plain &= seen[0] and seen[1] and (seen[2] or not word.text[-1].isalnum())
+            word.box = tuple(box)
+            words.append(word)
+    return words
+
+
+def _difference(one: Pixels, other: Pixels) -> Pixels:
+    difference: Pixels = np.maximum(one, other) - np.minimum(one, other)
+    return difference
+
+
+def _steps(grey: Pixels) -> tuple[Pixels, Pixels]:
+    """Each pixel's difference from the one below it, and from the one to its right."""
+    return _difference(grey[1:], grey[:-1]), _difference(grey[:, 1:], grey[:, :-1])
+
+
+def _corners(steps_down: Pixels, steps_across: Pixels) -> NDArray[np.bool_]:
     """Pixels with an edge both ways. Writing has many; rules and plain fills have almost none."""
-    inner = grey[1:, 1:]
-    return int(((abs(inner - grey[:-1, 1:]) > CONTRAST) & (abs(inner - grey[1:, :-1]) > CONTRAST)).sum())
+    return (steps_down[:, 1:] > CONTRAST) & (steps_across[1:] > CONTRAST)
