@@ -19,9 +19,7 @@ from opb.analysis.verdicts import HARD
 
 PAGES, SYSTEMS = 4440, 40
 RARE_TAGS = [*HARD[:-1], *(f"c{century}" for century in range(10, 21)), "deu", "fra", "jpn", "rus", "Cyrl", "Hani"]
-ONE_RUN = (
-    "import opb.site, opb.runs.folder as f, pathlib as p; opb.site.write_site([f.Run(p.Path('good'))], p.Path('one'))"
-)
+ONE_RUN = "from opb.cli import main; main(['leaderboard', 'good', '--out', 'one', '--quick'])"
 
 
 def prepare(folder):

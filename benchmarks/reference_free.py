@@ -22,12 +22,13 @@ import msgspec
 from opb import cli, pages
 from opb.dataset.manifest import write_manifest
 from opb.dataset.sources import open_dataset
-from opb.runs.folder import Run
-from opb.runs.predictions import find_predictions, read_prediction
-from opb.scorers import Case
-from opb.scorers.reference_free import score_page
+from opb.runs.opening import open_folder
+from opb.runs.outputs import PageOutput
+from opb.runs.predictions import read_prediction
+from opb.scorers.contract import Case
 from opb.scorers.reference_free.output import letters
 from opb.scorers.reference_free.reading import read_page
+from opb.scorers.reference_free.signals import score as score_page
 from opb.util.files import write_atomic, write_json
 from opb.util.paths import shipped
 
@@ -93,7 +94,9 @@ def faults(args):
             spoil(spoiled := read_prediction(files[row.page_id]))
             for keys in (["html", "blocks"], ["html"]) if spoiled != ideal else ():
                 before, after = (
-                    score_page(Case(Run(sample / "ideal"), dataset, row, {key: page[key] for key in keys}))["score"]
+                    score_page(
+                        Case(open_folder(sample / "ideal"), dataset, row, PageOutput({key: page[key] for key in keys}))
+                    )["score"]
                     for page in (ideal, spoiled)
                 )
                 changes[f"{name} ({' and '.join(keys)})"].append(after - before)
@@ -104,7 +107,7 @@ def faults(args):
 
 def time(args):
     dataset, seconds = open_dataset(args.dataset), defaultdict(list)
-    files = find_predictions(args.run, dataset.rows)
+    files = {source.row.page_id: source.file for source in open_folder(args.run).sources(dataset, dataset.rows)}
 
     def timed(name, function, *arguments):
         start = sum(os.times()[:4])
@@ -116,7 +119,7 @@ def time(args):
         for row in dataset.rows[:: args.every]:
             for reader in ("rapidocr", "tesseract"):
                 timed(reader, read_page, dataset.page_file(row), reader, "eng")
-            case = Case(Run(args.run), dataset, row, read_prediction(files[row.page_id]))
+            case = Case(open_folder(args.run), dataset, row, PageOutput(read_prediction(files[row.page_id])))
             timed("every other signal", score_page, case)
     for name, found in seconds.items():
         figures = {"mean": statistics.mean(found), "median": statistics.median(found), "most": max(found)}

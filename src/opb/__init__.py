@@ -4,24 +4,24 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from opb.api import system as system
     from opb.errors import OpbError as OpbError
-    from opb.systems.catalog import system as system
+    from opb.scorers.lines import lines as lines
+    from opb.scorers.lines import summarize as summarize
     from opb.systems.contract import Reading as Reading
     from opb.systems.contract import System as System
     from opb.unit_tests.gold import parse_tests as parse_tests
     from opb.unit_tests.gold import read_tests as read_tests
     from opb.unit_tests.score import score as score
-    from opb.unit_tests.summary import lines as lines
-    from opb.unit_tests.summary import summarize as summarize
 
 _HOMES = {
     "OpbError": "opb.errors",
     "parse_tests": "opb.unit_tests.gold",
     "read_tests": "opb.unit_tests.gold",
     "score": "opb.unit_tests.score",
-    "lines": "opb.unit_tests.summary",
-    "summarize": "opb.unit_tests.summary",
-    "system": "opb.systems.catalog",
+    "lines": "opb.scorers.lines",
+    "summarize": "opb.scorers.lines",
+    "system": "opb.api",
     "Reading": "opb.systems.contract",
     "System": "opb.systems.contract",
 }

@@ -1,21 +1,17 @@
 """Stage 4: grade runs/current."""
 
-from opb.grading.ensure import grade as grade_run
-from opb.grading.result import describe
-from opb.pipeline import stage
+from opb.grading.result import print_result
+from opb.pipeline import stage, steps
 from opb.pipeline.job import Job
-from opb.report import grade_others
 
 
 def grade(job: Job) -> None:
-    grade_run(job.run, job.dataset, executor=job.config.processes)
+    steps.grade(job, every_scorer=False)
 
 
-def _alone(job: Job) -> None:
-    grade(job)
-    grade_others(job)
-    print(describe(job.run))
+def _standalone(job: Job) -> None:
+    print_result(job.folder, steps.grade(job))
 
 
 if __name__ == "__main__":
-    stage.main(grade, alone=_alone, of_run=True)
+    stage.main(grade, standalone=_standalone, continues_run=True)

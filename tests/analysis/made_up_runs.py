@@ -6,11 +6,16 @@ import numpy as np
 import pyarrow
 from PIL import Image
 
+from opb.analysis.field import Field, grade_field
+from opb.analysis.leaderboard import rank
 from opb.analysis.verdicts import Verdicts
 from opb.dataset.manifest import Row, write_manifest
 from opb.dataset.sources import open_dataset
-from opb.grading.ensure import grade
-from opb.runs.folder import Run
+from opb.grading.ensure import ensure_graded
+from opb.runs.opening import open_folder
+from opb.scorers.contract import PageScore
+from opb.scorers.reference_free import ReferenceFree
+from opb.site.report import PICTURE_SECONDS, write_report
 
 WORDS = ("anchor", "berth", "capstan", "davit")
 TAGS = (["table", "handwriting"], ["table", "deu"], ["eng"], [])
@@ -49,17 +54,24 @@ def make_run(folder, dataset, words=lambda page: WORDS, blocks=True, graded=True
             outputs["blocks"] = [{"label": "heading", "bbox": BOX, "text": "Title"}]
         (folder / f"predictions/{row.page_id}.json").write_text(json.dumps({"pages": [outputs]}))
     if graded:
-        grade(Run(folder), opened)
+        ensure_graded(open_folder(folder), opened)
     return folder
 
 
-def add_scores(run, scorer, scores):
-    """As a scorer beside the ranking leaves them."""
-    (run / scorer).mkdir()
-    lines = [json.dumps({"id": f"p{number:02}", "score": score}) for number, score in enumerate(scores)]
-    (run / scorer / "scores.jsonl").write_text("\n".join(lines))
-    summary = {"format": 1, "scorer": scorer, "pages": len(scores), "score": np.mean(scores), "parts": {}}
-    (run / scorer / "summary.json").write_text(json.dumps(summary))
+def add_estimates(run, scores, monkeypatch):
+    """Grade a run by `reference_free`, which gives these scores instead of reading the pages."""
+
+    def score_pages(scorer, cases):
+        return [PageScore({"score": scorer.options["scores"][int(case.row.page_id[1:])]}) for case in cases]
+
+    monkeypatch.setattr(ReferenceFree, "score_pages", score_pages)
+    folder = open_folder(run)
+    ensure_graded(folder, folder.dataset(), [ReferenceFree({"scores": scores})])
+
+
+def write_site(runs, out):
+    cohort = grade_field(Field(runs))
+    return write_report(cohort, rank(cohort), out, PICTURE_SECONDS)
 
 
 def verdicts_of(passed, document, **columns):

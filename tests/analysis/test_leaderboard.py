@@ -1,24 +1,22 @@
 import csv
 import io
-import os
 import shutil
 
 import pytest
-from analysis.made_up_runs import WORDS, add_scores, make_dataset, make_run
+from analysis.made_up_runs import WORDS, add_estimates, make_dataset, make_run
 
 from opb.analysis import tables
-from opb.analysis.current import Grader
-from opb.analysis.field import Field
+from opb.analysis.field import Field, grade_field
 from opb.analysis.leaderboard import leaderboard
 from opb.dataset.sources import open_dataset
-from opb.grading.ensure import grade
-from opb.runs.folder import Run
+from opb.grading.ensure import ensure_graded
+from opb.runs.opening import open_folder
 
 
-def standings(*runs, **grader):
+def standings(*runs, dataset=None):
     return {
         entry.name: (entry.ranked_by, entry.rank, entry.tier, round(entry.standing.score, 3))
-        for entry in leaderboard(Field(runs, Grader(**grader))).systems
+        for entry in leaderboard(Field(runs, dataset)).systems
     }
 
 
@@ -52,36 +50,28 @@ def test_a_run_under_older_tests_is_regraded(dataset, tmp_path):
     assert standings(old, new) == {"old": ("headline", 1, 1, 0.875), "new": ("headline", 1, 1, 0.875)}
 
 
-def test_predictions_written_after_grading_are_regraded(dataset, tmp_path):
-    run = make_run(tmp_path / "mine", dataset)
-    os.utime(run / "unit_tests/summary.json", (1, 1))
-    for file in run.glob("predictions/*.json"):
-        file.write_text(file.read_text().replace("anchor", ""))
-    assert standings(run)["mine"][3] == 0.875
-
-
 def test_old_runs_without_their_dataset_never_displace_a_current_one(dataset, tmp_path):
     gone = make_dataset(tmp_path / "gone")
     old = [make_run(tmp_path / name, gone) for name in ("a", "b")]
     shutil.rmtree(gone)
     edit_gold(dataset)
     new = make_run(tmp_path / "new", dataset)
-    field = Field([*old, new])
+    field = grade_field(Field([*old, new]))
     assert field.names() == ["new"]
     assert [run.command for run in field.unranked] == [f"opb grade {name} --dataset DATASET" for name in "ab"]
     assert "another benchmark version" in field.unranked[0].reason
     assert list(standings(*old)) == ["a", "b"]
-    assert len(standings(*old, new, source=str(dataset))) == 3
+    assert len(standings(*old, new, dataset=str(dataset))) == 3
 
 
 def test_each_unranked_run_has_a_reason_and_a_command(dataset, tmp_path):
     whole = make_run(tmp_path / "whole", dataset)
     partial = make_run(tmp_path / "partial", dataset, graded=False)
     (partial / "predictions/p00.json").unlink()
-    grade(Run(partial), open_dataset(str(dataset)), partial=True)
+    ensure_graded(open_folder(partial), open_dataset(str(dataset)), partial=True)
     small = make_run(tmp_path / "small", make_dataset(tmp_path / "few", pages=4))
     ungraded = make_run(tmp_path / "ungraded", dataset, graded=False)
-    field = Field([small, partial, whole, ungraded])
+    field = grade_field(Field([small, partial, whole, ungraded]))
     assert field.names() == ["whole"]
     assert {run.name: (run.reason, run.command) for run in field.unranked} == {
         "partial": ("incomplete: 1 of 24 pages have no answer", "opb grade partial"),
@@ -92,14 +82,14 @@ def test_each_unranked_run_has_a_reason_and_a_command(dataset, tmp_path):
 
 def test_folders_of_one_name_are_told_apart(dataset, tmp_path):
     runs = [make_run(tmp_path / parent / "out", dataset) for parent in ("monday", "friday")]
-    assert Field([*runs, runs[0]]).names() == ["monday/out", "friday/out"]
+    assert grade_field(Field([*runs, runs[0]])).names() == ["monday/out", "friday/out"]
 
 
-def test_an_estimate_stands_beside_the_ranking_and_orders_only_a_dataset_without_tests(dataset, tmp_path):
+def test_an_estimate_stands_beside_the_ranking_and_orders_only_a_dataset_without_tests(dataset, tmp_path, monkeypatch):
     untested = make_dataset(tmp_path / "untested", tested=False)
     for source in (dataset, untested):
-        add_scores(make_run(tmp_path / f"{source.name}-a", source), "reference_free", [0.2] * 24)
-        add_scores(make_run(tmp_path / f"{source.name}-b", source, lambda page: []), "reference_free", [0.9] * 24)
+        add_estimates(make_run(tmp_path / f"{source.name}-a", source), [0.2] * 24, monkeypatch)
+        add_estimates(make_run(tmp_path / f"{source.name}-b", source, lambda page: []), [0.9] * 24, monkeypatch)
     assert list(standings("harbour-b", "harbour-a")) == ["harbour-a", "harbour-b"]
     assert standings("untested-a", "untested-b") == {
         "untested-b": ("reference_free", 1, 1, 0.9),

@@ -9,8 +9,8 @@ from opb.cli import main
 from opb.dataset.manifest import write_manifest
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
-from opb.grading.ensure import grade
-from opb.runs.folder import Run
+from opb.grading.ensure import ensure_graded
+from opb.runs.opening import open_folder
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def patchy(dataset, tmp_path):
 
 
 def test_scores_are_those_of_the_summary(patchy):
-    result, summary = intervals(patchy), Run(patchy).summary()
+    result, summary = intervals(patchy), open_folder(patchy).summary()
     assert result["headline"].score == pytest.approx(summary["headline"]) == (0.625 + 1) / 2
     for section in ("families", "per_tag", "per_suite", "per_test_type"):
         for name, expected in summary[section].items():
@@ -50,7 +50,7 @@ def test_slices(patchy, expression, score, tests):
 
 def test_an_empty_slice_has_no_score_and_a_misspelt_one_is_named(patchy):
     assert intervals(patchy, ["eng+deu"])["slices"] == {"eng+deu": None}
-    with pytest.raises(OpbError, match="is it 'handwriting'"):
+    with pytest.raises(OpbError, match="did you mean handwriting"):
         intervals(patchy, ["handwritten"])
 
 
@@ -75,7 +75,7 @@ def test_compare_lists_the_tests_that_flipped(dataset, tmp_path, patchy):
 def test_runs_on_different_pages_are_compared_on_those_they_share(dataset, tmp_path, patchy):
     write_manifest(open_dataset(str(dataset)).rows[5:1:-1], dataset / "few.parquet")
     few = make_run(tmp_path / "few", dataset, graded=False)
-    grade(Run(few), open_dataset(str(dataset), "few.parquet"))
+    ensure_graded(open_folder(few), open_dataset(str(dataset), "few.parquet"))
     gap = compare(patchy, few)["families"]["text"]
     assert (gap.a, gap.b, gap.pages) == (0.625, 1, 4)
 

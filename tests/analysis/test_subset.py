@@ -9,8 +9,8 @@ from opb.analysis.subset import choose_subset
 from opb.cli import main
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
-from opb.grading.ensure import grade
-from opb.runs.folder import Run
+from opb.grading.ensure import ensure_graded
+from opb.runs.opening import open_folder
 
 
 def field(systems=10, pages=300):
@@ -53,5 +53,7 @@ def test_grading_on_the_manifest_gives_the_promised_scores(dataset, tmp_path, ca
     assert sorted(row.group for row in subset.rows) == ["forms"] * 3 + ["letters"] * 3
     with pytest.raises(SystemExit, match="exists"):
         main(["subset"])
-    assert [grade(Run(run), subset)["headline"] for run in runs] == pytest.approx(promised)
+    assert [ensure_graded(open_folder(run), subset)["unit_tests"]["headline"] for run in runs] == pytest.approx(
+        promised
+    )
     assert [intervals(run)["headline"].score for run in runs] == pytest.approx(promised)

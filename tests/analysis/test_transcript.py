@@ -1,9 +1,10 @@
 import pytest
 
 from opb.dataset.sources import open_dataset
-from opb.runs.folder import Run
-from opb.scorers import Case
-from opb.scorers.transcript import score_page
+from opb.runs.opening import open_folder
+from opb.runs.outputs import PageOutput
+from opb.scorers.contract import Case
+from opb.scorers.transcript.compare import score_page
 
 RIGHT = {"score": 1, "cer": 0, "wer": 0, "order_free": 1}
 
@@ -14,7 +15,9 @@ def score(dataset):
         (dataset / "transcripts").mkdir(exist_ok=True)
         (dataset / "transcripts" / name).write_text(key, encoding="utf-8")
         opened = open_dataset(str(dataset))
-        return score_page(Case(Run(dataset), opened, opened.rows[0], {} if html is None else {"html": html}))
+        return score_page(
+            Case(open_folder(dataset), opened, opened.rows[0], PageOutput({} if html is None else {"html": html}))
+        )
 
     return score
 

@@ -100,7 +100,9 @@ def test_transcripts(folder):
 def test_hashes_follow_content_and_not_place(folder, tmp_path):
     def state(path=folder):
         dataset = open_dataset(path)
-        return dataset.page_hashes([row("a")]), dataset.gold_digest([row("a")])
+        return dataset.page_hashes([row("a")]), str(
+            [dataset.gold_hashes([row("a")]), dataset.transcript_hashes([row("a")])]
+        )
 
     hashes, gold = state()
     assert hashes == {"a": hashlib.sha256((folder / "pages/a.png").read_bytes()).hexdigest()}

@@ -58,7 +58,7 @@ def test_only_what_is_needed_is_fetched_once_and_then_works_offline(hub, run, tm
     assert hub.downloads() == ["manifest.parquet"]
 
     pinned = f"d = open_dataset('{URL}@{COMMIT}'); d.download(d.rows[:1]); d.download(d.rows, pages=False)"
-    assert run(pinned, "d.gold_digest(d.rows), d.transcript(d.rows[0])") == [local.gold_digest(local.rows), "text"]
+    assert run(pinned, "d.gold_hashes(d.rows), d.transcript(d.rows[0])") == [local.gold_hashes(local.rows), "text"]
     assert hub.downloads() == ["gold/a.json", "gold/b.json", "gold/é c.json", "pages/a.png", "transcripts/a.txt"]
 
     hub.stop()

@@ -11,7 +11,7 @@ from PIL import Image
 from selectolax.lexbor import LexborHTMLParser
 
 import opb
-from opb.systems import catalog
+from opb.config import files as conf_files
 
 JOBS = ["datalab-fast", "reducto", "llamaparse", "extend", "azure", "azure-di"]
 AT_ONCE = ["mistral", "textract", "google-docai", "gemini"]
@@ -21,7 +21,7 @@ HTML = ["html"]  # one request, whatever the system
 
 
 def test_every_hosted_system_has_a_stand_in():
-    assert set(VENDORS) == {name for name in catalog.names() if opb.system(name).runs_on == "vendor"}
+    assert set(VENDORS) == {name for name in conf_files.names("system") if opb.system(name).runs_on == "vendor"}
 
 
 @pytest.mark.parametrize("name", VENDORS)

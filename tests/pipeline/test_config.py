@@ -5,8 +5,11 @@ import pytest
 import yaml
 
 from opb import OpbError
+from opb.config import files as conf_files
 from opb.config import loader as config
+from opb.config.schema import Rows
 from opb.dataset.manifest import Row
+from opb.dataset.sources import open_dataset
 from opb.pipeline.rows import choose
 from opb.systems import catalog
 from opb.util import paths
@@ -46,12 +49,22 @@ def test_the_checkouts_params_were_composed_from_its_conf():
 
 
 def test_every_system_is_named_after_its_file():
-    assert [name for name in catalog.names() if catalog.system(name).name != name] == []
+    assert [name for name in conf_files.names("system") if catalog.system(name).name != name] == []
 
 
 @pytest.mark.parametrize("name", ["gemini", "datalab-fast", "surya-ocr-2.5", "liteparse-ocr"])
 def test_python_and_hydra_compose_alike(name):
-    assert catalog.settings(name) == config.compose([f"system={name}"])["system"]
+    assert conf_files.load("system", name) == config.compose([f"system={name}"])["system"]
+
+
+@pytest.mark.parametrize("defaults", ["[sample]", "[sample, _self_]", "[_self_, sample.yaml]"])
+def test_a_users_config_is_read_alike_by_every_command(opb, monkeypatch, defaults):
+    monkeypatch.setenv("NAME", "from-env")
+    Path("conf/dataset").mkdir(parents=True)
+    Path("conf/dataset/mine.yaml").write_text(f"defaults: {defaults}\nname: ${{oc.env:NAME}}")
+    composed = config.from_overrides(["dataset=mine"]).dataset
+    assert open_dataset("mine").name == composed.name == ("sample" if "[_self_" in defaults else "from-env")
+    assert catalog.system("liteparse", ocr_language="${oc.env:NAME}").ocr_language == "from-env"
 
 
 def test_another_projects_conf_folder_is_left_alone(opb):
@@ -96,16 +109,16 @@ def test_a_sample_is_spread_nested_and_blind_to_order(seed):
     chance = random.Random(seed)
     rows = [Row(f"p{n}", "d", "abc"[n % 3], "", "", ()) for n in range(30)]
     count = chance.randint(1, 29)
-    small = choose(rows, config.Rows(None, count, None))
+    small = choose(rows, Rows(None, count, None))
     per_suite = [sum(row.suite == suite for row in small) for suite in "abc"]
     assert sum(per_suite) == count
     assert max(per_suite) - min(per_suite) <= 1
-    assert set(small) < set(choose(chance.sample(rows, len(rows)), config.Rows(None, count + 1, None)))
+    assert set(small) < set(choose(chance.sample(rows, len(rows)), Rows(None, count + 1, None)))
 
 
 def test_only_takes_ids_that_look_like_numbers_and_suites():
     rows = [Row(name, "d", suite, "", "", ()) for name, suite in [("7", "a"), ("8", "a"), ("9", "b"), ("10", "b")]]
-    assert [row.page_id for row in choose(rows, config.Rows([7, "b"], None, 2))] == ["7", "9"]
+    assert [row.page_id for row in choose(rows, Rows([7, "b"], None, 2))] == ["7", "9"]
 
 
 def test_a_partial_config_in_any_folder_counts(opb):

@@ -14,7 +14,6 @@ import pytest
 from pipeline.support import TEXT, Shell, make_dataset, wait_until, write_gold
 
 import opb as api
-from opb.grading import version
 from opb.util import paths
 
 SAMPLE = paths.shipped() / "data/sample"
@@ -115,14 +114,6 @@ def test_the_version_follows_content_and_nothing_else(opb, dataset, tmp_path):
     assert version_on(moved) == first
     write_gold(moved, "p0", "harbour dues")
     assert version_on(moved) != first
-
-
-def test_source_is_hashed_whatever_its_line_ends(tmp_path):
-    digests = []
-    for content in (b"a = 1\n", b"a = 1\r\n", b"a = 2\n"):
-        (tmp_path / "rule.py").write_bytes(content)
-        digests.append(version.source_digest([tmp_path]))
-    assert digests[0] == digests[1] != digests[2]
 
 
 def test_regrade_brings_kept_runs_up_to_date(opb, paid, server, dataset):

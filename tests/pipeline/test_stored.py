@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from opb.pipeline.job import identities
+from opb.inference.keys import identities
 from opb.systems import catalog
 
 STORED = Path(__file__).with_name("format-1")

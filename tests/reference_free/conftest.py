@@ -3,10 +3,11 @@ from importlib.util import find_spec
 import pytest
 
 from opb.dataset.sources import open_dataset
-from opb.runs.folder import Run
+from opb.runs.opening import open_folder
+from opb.runs.outputs import PageOutput
 from opb.runs.predictions import read_prediction
-from opb.scorers import Case
-from opb.scorers.reference_free import score_page
+from opb.scorers.contract import Case
+from opb.scorers.reference_free import ReferenceFree
 from opb.util.paths import shipped
 
 if not all(map(find_spec, ["cv2", "latex2mathml", "onnxruntime", "rapidocr", "scipy", "typst"])):
@@ -30,6 +31,9 @@ def scored(sample, tmp_path):
     def score(page_id, outputs, system="mine", **options):
         (tmp_path / system).mkdir(exist_ok=True)
         row = next(row for row in sample.rows if row.page_id == page_id)
-        return score_page(Case(Run(tmp_path / system), sample, row, outputs, options))
+        run, scorer = open_folder(tmp_path / system), ReferenceFree(options)
+        scorer.reads(run, sample, [row])
+        [found] = scorer.score_pages([Case(run, sample, row, PageOutput(outputs), options)])
+        return found and found.fields
 
     return score

@@ -11,7 +11,8 @@ from PIL import Image
 from scipy import stats
 
 from opb import cli
-from opb.scorers.reference_free import composite, measures
+from opb.analysis import correlation
+from opb.scorers.reference_free import composite
 from opb.scorers.reference_free.composite import Sample
 
 
@@ -44,11 +45,11 @@ def test_a_documents_quality_has_no_say_in_its_own_held_out_scores():
 def test_correlations_agree_with_scipys_and_a_tie_orders_no_pair():
     samples = made_up()
     signal, quality = [round(sample.parts["a"], 1) for sample in samples], [sample.quality for sample in samples]
-    found = measures.measure(signal, samples)
+    found = correlation.measure(signal, samples)
     for (value, low, high), theirs in [(found.spearman, stats.spearmanr), (found.pearson, stats.pearsonr)]:
         assert low < value == pytest.approx(theirs(signal, quality).statistic)
         assert value < high
-    assert set(measures.measure([1.0] * len(samples), samples).pairs) == {False}
+    assert set(correlation.measure([1.0] * len(samples), samples).pairs) == {False}
 
 
 def png(lines):
@@ -75,7 +76,7 @@ def table(tmp_path, wrap=lambda image: image, **changed):
 
 @pytest.mark.parametrize("wrap", [lambda image: image, lambda image: {"bytes": image, "path": "x.png"}])
 def test_the_published_layout_with_a_signal_of_ones_own(tmp_path, capsys, monkeypatch, wrap):
-    monkeypatch.setattr(measures, "RESAMPLES", 20)
+    monkeypatch.setattr(correlation, "RESAMPLES", 20)
     cli.main(["refit", "--table", table(tmp_path, wrap), "--signal", "reference_free.test_refit.blankness"])
     printed = capsys.readouterr().out
     assert re.search(r"ocr_text\n.*\nink_f1 +5 +1\.000.*blankness +5 +-1\.000", printed, re.DOTALL)

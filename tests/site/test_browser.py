@@ -5,11 +5,9 @@ import re
 import shutil
 
 import pytest
-from analysis.made_up_runs import WORDS, add_scores, make_dataset, make_run
+from analysis.made_up_runs import WORDS, add_estimates, make_dataset, make_run, write_site
 
 from opb.analysis.results import intervals
-from opb.runs.folder import Run
-from opb.site import write_site
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
@@ -37,7 +35,7 @@ def folder(tmp_path_factory):
         file = make_run(folder / name, dataset, words) / "unit_tests/summary.json"
         facts = {"usd_per_1000_pages": price, "latency": 1 / price, "system": name.replace("careless", "</script><b>")}
         file.write_text(json.dumps(json.loads(file.read_text()) | facts))
-    write_site([Run(folder / name) for name in runs], folder / "out")
+    write_site([folder / name for name in runs], folder / "out")
     return folder
 
 
@@ -149,10 +147,10 @@ def test_a_phone_needs_no_sideways_scrolling(visit, address):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_a_dataset_without_tests_shows_its_estimates(visit, tmp_path):
+def test_a_dataset_without_tests_shows_its_estimates(visit, tmp_path, monkeypatch):
     run = make_run(tmp_path / "mine", make_dataset(tmp_path / "untested", pages=2, tested=False))
-    add_scores(run, "reference_free", [0.9, 0.5])
-    write_site([Run(run)], tmp_path / "out")
+    add_estimates(run, [0.9, 0.5], monkeypatch)
+    write_site([run], tmp_path / "out")
     page = visit(out=tmp_path / "out")
     expect(page.locator("h2").first).to_contain_text("an estimate")
     page.get_by_role("link", name="70.0").first.click()

@@ -2,16 +2,17 @@ import json
 import math
 
 import pytest
-from analysis.made_up_runs import make_dataset, make_run
+from analysis.made_up_runs import make_dataset, make_run, write_site
 
-from opb.analysis.field import Field
-from opb.analysis.leaderboard import leaderboard
+from opb.analysis.field import Field, grade_field
+from opb.analysis.leaderboard import rank
 from opb.cli import main
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
-from opb.grading.ensure import grade
-from opb.runs.folder import Origin, Run, Settings
-from opb.site import write_site
+from opb.grading.ensure import ensure_graded
+from opb.runs.folder import Origin
+from opb.runs.opening import open_folder
+from opb.runs.run import Settings
 from opb.site.report import write_report
 from opb.util.files import write_json
 
@@ -37,7 +38,7 @@ def test_nothing_private_is_published(dataset, tmp_path):
         error = {"cause": "outage", "message": "http://intranet.example/v1?key=SECRET"}
         write_json(folder / f"records/{row.page_id}.json", {"page_id": row.page_id, "error": None})
     write_json(folder / "records/p00.json", {"page_id": "p00", "error": error})
-    grade(Run(folder), opened)
+    ensure_graded(open_folder(folder), opened)
     ungraded = make_run(tmp_path / "ungraded", dataset, graded=False)
     main(["leaderboard", str(folder), str(ungraded), "--out", str(tmp_path / "out")])
     published = b"".join(file.read_bytes() for file in (tmp_path / "out").rglob("*.*"))
@@ -46,20 +47,20 @@ def test_nothing_private_is_published(dataset, tmp_path):
 
 
 def test_pictures_beyond_the_time_are_counted_and_cached_ones_are_free(dataset, tmp_path):
-    field, out = Field([make_run(tmp_path / "mine", dataset)]), tmp_path / "out"
+    cohort, out = grade_field(Field([make_run(tmp_path / "mine", dataset)])), tmp_path / "out"
     for seconds, drawn in [(-1, 0), (math.inf, 4), (-1, 4)]:
-        page = write_report(field, leaderboard(field), out, seconds).read_text()
+        page = write_report(cohort, rank(cohort), out, seconds).read_text()
         assert len(pictures(out)) == drawn and f'"undrawn": {4 - drawn}' in page
 
 
 def test_a_damaged_page_costs_only_its_picture(dataset, tmp_path):
     (dataset / "pages/p00.png").write_bytes(b"not an image")
-    write_site([Run(make_run(tmp_path / "mine", dataset))], tmp_path / "out")
+    write_site([make_run(tmp_path / "mine", dataset)], tmp_path / "out")
     assert len(pictures(tmp_path / "out")) == 3
 
 
 def test_a_new_report_replaces_the_old_and_nothing_else(dataset, tmp_path):
-    runs, out = [Run(make_run(tmp_path / name, dataset)) for name in "ab"], tmp_path / "out"
+    runs, out = [make_run(tmp_path / name, dataset) for name in "ab"], tmp_path / "out"
     write_site(runs, out)
     (out / "notes.txt").write_text("mine")
     write_site(runs[:1], out)

@@ -4,8 +4,7 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import OmegaConf
 
 from opb.config import files as conf_files
-from opb.systems.catalog import plugins
 
 OmegaConf.register_new_resolver("opb_conf", conf_files.stamp, replace=True)
-for name, settings in plugins().items():
+for name, settings in conf_files.plugins().items():
     ConfigStore.instance().store(group="system", name=name, node=settings)

@@ -32,6 +32,14 @@ class Resampling(msgspec.Struct, frozen=True):
         if self.seed < 0:
             raise OpbError(f"seed must be 0 or more, not {self.seed}")
 
+    def draw(self, documents: int) -> NDArray[np.uint8]:
+        """How often each document is in each resample. Row 0 takes each once, and so gives the score itself."""
+        random = np.random.default_rng(self.seed)
+        weights = np.ones((1 + self.resamples, documents), np.uint8)
+        for row in weights[1:] if documents else []:
+            row[:] = np.bincount(random.integers(documents, size=documents), minlength=documents)
+        return weights
+
 
 DEFAULT = Resampling()
 
@@ -65,12 +73,7 @@ class Bootstrap:
 
     def __init__(self, verdicts: Verdicts, resampling: Resampling = DEFAULT) -> None:
         self.verdicts, self.level = verdicts, resampling.level
-        count, random = len(verdicts.documents), np.random.default_rng(resampling.seed)
-        # How often each document is drawn. Row 0 takes each once, and so gives the score itself.
-        self.weights = np.ones((1 + resampling.resamples, count), np.uint8)
-        for row in self.weights[1:] if count else []:
-            row[:] = np.bincount(random.integers(count, size=count), minlength=count)
-        self.weights = np.ascontiguousarray(self.weights.T)
+        self.weights = np.ascontiguousarray(resampling.draw(len(verdicts.documents)).T)
 
     def scores(self, *parts: Mask) -> list[Score | None]:
         """For each run, the mean over the parts of its share of passes; None if it cannot be tested on one of them."""
@@ -87,6 +90,13 @@ class Bootstrap:
             unsupported = int(tests.sum()) - found.tests
             scores.append(Score(score=float(draws[0]), unsupported=unsupported, **msgspec.structs.asdict(found)))
         return scores
+
+    def headlines(self) -> list[Score | None]:
+        scores = self.scores(*self.verdicts.headline_parts())
+        return [score if has else None for score, has in zip(scores, self.verdicts.has_headline(), strict=True)]
+
+    def headline_gap(self) -> Gap | None:
+        return self.gap(*self.verdicts.headline_parts()) if all(self.verdicts.has_headline()) else None
 
     def gap(self, *parts: Mask) -> Gap | None:
         """The first run's score less the second's, on the tests that both can take."""

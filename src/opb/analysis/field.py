@@ -2,22 +2,34 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from opb.analysis.current import Grader
+from opb.analysis.graded import Datasets, GradedRun, bring_up_to_date
 from opb.analysis.verdicts import Verdicts, read_verdicts
 from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
-from opb.runs.folder import Run, find_runs
-from opb.unit_tests.summary import RANKED
+from opb.grading.grader import Incomplete
+from opb.runs.opening import folders_in, open_folder
+from opb.runs.run import Run
+from opb.runs.summary import Summary
 from opb.util import paths
 
 ESTIMATE = "reference_free"
+
+
+class Field(msgspec.Struct, frozen=True):
+    """The runs and folders of predictions to rank; none means all under runs/.
+
+    `dataset` is that of the folders of predictions, and of runs whose own has moved.
+    """
+
+    folders: Sequence[Path | str] = ()
+    dataset: str | None = None
+    manifest: str | None = None
 
 
 class Unranked(msgspec.Struct):
@@ -26,96 +38,104 @@ class Unranked(msgspec.Struct):
     command: str  # that mends it
 
 
-class Field:
+class Cohort:
     """`runs` are ranked. `unranked` is fit to publish; `advice` says the same with this machine's paths and errors."""
 
-    def __init__(self, folders: Sequence[Path | str] = (), grader: Grader | None = None) -> None:
-        self.grader = grader or Grader()
-        self.summaries: dict[Run, dict[str, Any]] = {}
+    def __init__(self, graded: Sequence[GradedRun], ungraded: Mapping[Path, OpbError] | None = None) -> None:
         self.unranked: list[Unranked] = []
         self.advice: list[str] = []
-        cohorts = defaultdict(list)
-        for run in _runs(folders):
-            if summary := self._admit(run):
-                self.summaries[run] = summary
-                cohorts[summary["benchmark_version"]].append(run)  # which covers the pages too
-        self.runs: list[Run] = max(cohorts.values(), key=self._claim, default=[])
-        for cohort in cohorts.values():
-            for run in cohort if cohort is not self.runs else []:
-                self._explain(run, cohort)
+        for path, error in (ungraded or {}).items():
+            if isinstance(error, Incomplete) and (path / "records").is_dir():
+                self._leave_out([path], "unfinished", "opb resume {}", f" ({error})")
+            else:
+                self._leave_out([path], "cannot be graded as it is", "opb grade {} --dataset DATASET", f" ({error})")
+        by_version = defaultdict(list)
+        for run in filter(self._admits, graded):
+            by_version[run.summary["benchmark_version"]].append(run)  # which covers the pages too
+        self.runs: list[GradedRun] = max(by_version.values(), key=_claim, default=[])
+        for others in by_version.values():
+            for run in others if others is not self.runs else []:
+                self._explain(run, others)
 
     @cached_property
     def verdicts(self) -> Verdicts:
-        return read_verdicts([run.path for run in self.runs])
+        return read_verdicts(self.runs)
 
     @property
     def dataset(self) -> Dataset | None:
         """That of the ranked runs, if it is at hand."""
-        return next((self.grader.datasets[run] for run in self.runs if run in self.grader.datasets), None)
+        return next((run.dataset for run in self.runs if run.dataset), None)
 
     def names(self) -> list[str]:
         """Each ranked run's system, or as much of its folder as tells two of one system apart."""
-        names = [self.summaries[run]["system"] for run in self.runs]
+        names = [run.summary["system"] for run in self.runs]
         for depth in (1, 2):
             times = Counter(names)
-            longer = ["/".join(run.path.resolve().parts[-depth:]) for run in self.runs]
+            longer = ["/".join(run.folder.path.resolve().parts[-depth:]) for run in self.runs]
             names = [name if times[name] == 1 else other for name, other in zip(names, longer, strict=True)]
         return [name if names.count(name) == 1 else f"{name} ({i})" for i, name in enumerate(names, 1)]
 
-    def _admit(self, run: Run) -> dict[str, Any] | None:
-        try:
-            summary = self.grader.graded(run)
-        except OpbError as error:
-            unfinished = (run.path / "records").is_dir() and run in self.grader.datasets
-            command = "opb resume {}" if unfinished else "opb grade {} --dataset DATASET"
-            self._leave_out([run], "unfinished" if unfinished else "cannot be graded as it is", command, f" ({error})")
-            return None
+    def _admits(self, run: GradedRun) -> bool:
+        summary, path = run.summary, run.folder.path
         if not summary["complete"]:
             reason = f"incomplete: {summary['failed']['no_answer']:,} of {summary['rows']:,} pages have no answer"
-            self._leave_out([run], reason, "opb resume {}" if run.settings() else "opb grade {}")
-        elif not has_ranked_tests(summary) and not (run.summary(ESTIMATE) or {}).get("pages"):
-            self._leave_out([run], "its pages have no ranked tests", f"opb grade {{}} --scorer {ESTIMATE}")
+            self._leave_out([path], reason, "opb resume {}" if isinstance(run.folder, Run) else "opb grade {}")
+        elif not has_ranked_tests(summary) and ESTIMATE not in run.extra_scorers:
+            self._leave_out([path], "its pages have no ranked tests", f"opb grade {{}} --scorer {ESTIMATE}")
         elif has_ranked_tests(summary) and summary["headline"] is summary["text_tables"] is None:
-            self._leave_out([run], "it lacks the outputs that the ranked tests read", "opb intervals {}")
+            self._leave_out([path], "it lacks the outputs that the ranked tests read", "opb intervals {}")
         else:
-            return summary
-        return None
+            return True
+        return False
 
-    def _claim(self, cohort: list[Run]) -> tuple[bool, int, int]:
-        """The cohort to rank: one known to be current, then that of the most runs, then that of the most pages."""
-        return any(run in self.grader.datasets for run in cohort), len(cohort), self.summaries[cohort[0]]["rows"]
-
-    def _explain(self, run: Run, cohort: list[Run]) -> None:
-        ours, ranked = self.summaries[run], self.summaries[self.runs[0]]
-        if ours["pages"] == ranked["pages"]:
+    def _explain(self, run: GradedRun, its_like: list[GradedRun]) -> None:
+        ours, ranked = run.summary, self.runs[0].summary
+        if ours["page_set"] == ranked["page_set"]:
             reason = f"another benchmark version: {ours['benchmark_version']}, not {ranked['benchmark_version']}"
-            self._leave_out([run], reason, "opb grade {} --dataset DATASET")
+            self._leave_out([run.folder.path], reason, "opb grade {} --dataset DATASET")
         else:
             counts = [f"{summary['rows']:,} of {summary['dataset']['name']}" for summary in (ours, ranked)]
-            peers = [run, *(other for other in cohort if other != run)]
+            peers = [each.folder.path for each in sorted(its_like, key=lambda other: other is not run)]
             self._leave_out(peers, f"other pages: {counts[0]}, not the {counts[1]}", "opb leaderboard {} --out DIR")
 
-    def _leave_out(self, runs: list[Run], reason: str, command: str, detail: str = "") -> None:
+    def _leave_out(self, runs: list[Path], reason: str, command: str, detail: str = "") -> None:
         """The first of `runs` is left out. The command takes them all."""
-        name = runs[0].path.resolve().name
+        name = runs[0].resolve().name
         self.unranked.append(Unranked(name, reason, command.format(shlex.join(map(public_path, runs)))))
-        self.advice.append(f"{name}: {reason}{detail}. Run: {command.format(shlex.join(str(r.path) for r in runs))}")
+        self.advice.append(f"{name}: {reason}{detail}. Run: {command.format(shlex.join(map(str, runs)))}")
 
 
-def has_ranked_tests(summary: dict[str, Any]) -> bool:
-    return any(family in RANKED for family in summary["families"])
+def grade_field(field: Field) -> Cohort:
+    """Bring every run's grades up to date, and choose those to rank."""
+    datasets = Datasets(field.dataset, field.manifest)
+    graded, ungraded = [], {}
+    for path in _paths(field.folders):
+        try:
+            graded.append(bring_up_to_date(open_folder(path), datasets))
+        except OpbError as error:
+            ungraded[path] = error
+    return Cohort(graded, ungraded)
 
 
-def public_path(run: Run) -> str:
+def has_ranked_tests(summary: Summary) -> bool:
+    return any(family in summary["ranked_families"] for family in summary["families"])
+
+
+def public_path(run: Path) -> str:
     """The run's folder, without a word of where it lies on this machine."""
-    path = run.path.resolve()
+    path = run.resolve()
     return f"runs/{path.name}" if path.parent.name == "runs" else path.name
 
 
-def _runs(folders: Sequence[Path | str]) -> list[Run]:
-    runs = [Run(Path(folder)) for folder in folders] or find_runs(paths.resolve("runs"))
-    if not runs:
+def _claim(runs: list[GradedRun]) -> tuple[bool, int, int]:
+    """The runs to rank: those known to be current, then the most runs, then those with the most pages."""
+    return any(run.dataset for run in runs), len(runs), runs[0].summary["rows"]
+
+
+def _paths(folders: Sequence[Path | str]) -> list[Path]:
+    found = [Path(folder) for folder in folders] or folders_in(paths.resolve("runs"))
+    if not found:
         raise OpbError("there are no runs under runs/: make one with `opb run`, or name folders of predictions")
-    if missing := [run.path for run in runs if not run.path.is_dir()]:
+    if missing := [path for path in found if not path.is_dir()]:
         raise OpbError(f"{missing[0]}: no such folder")
-    return list({run.path.resolve(): run for run in runs}.values())
+    return list({path.resolve(): path for path in found}.values())

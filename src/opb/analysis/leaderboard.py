@@ -1,17 +1,17 @@
 """The leaderboard: each ranked system's scores with their intervals, its rank and its tier."""
 
-from typing import Any
+from typing import TypedDict
 
 import msgspec
 import numpy as np
 import pyarrow
 
 from opb.analysis.bootstrap import DEFAULT, Bootstrap, Resampling, Score
-from opb.analysis.field import ESTIMATE, Field, Unranked, has_ranked_tests
-from opb.analysis.results import TEXT_TABLES
+from opb.analysis.field import ESTIMATE, Cohort, Field, Unranked, grade_field, has_ranked_tests
+from opb.analysis.graded import GradedRun
 from opb.analysis.verdicts import HARD, Verdicts
-from opb.dataset.manifest import json_lines
-from opb.runs.folder import UNIT_TESTS, Run
+from opb.grading.grades import read_scores
+from opb.scorers.lines import TEXT_TABLES
 
 MEASURES = {
     "headline": "Ranked by the headline",
@@ -24,6 +24,14 @@ TIER_RULE = (
 )
 
 
+class ExtraScore(TypedDict):
+    """The result of a scorer that does not rank."""
+
+    score: float | None
+    pages: int
+    parts: dict[str, float]
+
+
 class Entry(msgspec.Struct, kw_only=True):
     """A ranked system. Ranks and tiers count among the systems that are `ranked_by` the same measure."""
 
@@ -34,7 +42,7 @@ class Entry(msgspec.Struct, kw_only=True):
     tier: int = 0
     scores: dict[str, Score | None]  # by measure and by family
     slices: dict[str, Score | None]  # by `kind:name`: the hard slices, then the suites
-    beside: dict[str, dict[str, Any]]  # other scorers' results
+    extra_scorers: dict[str, ExtraScore]
     usd_per_1000_pages: float | None
     cost_estimated: bool
     latency: float | None
@@ -61,35 +69,45 @@ class Leaderboard(msgspec.Struct):
 
 
 def leaderboard(field: Field, resampling: Resampling = DEFAULT) -> Leaderboard:
-    if not field.runs:
-        return Leaderboard(None, None, 0, [], resampling, [], field.unranked)
-    first = field.summaries[field.runs[0]]
-    scores, slices = _scores(field.verdicts, resampling) if has_ranked_tests(first) else _estimates(field, resampling)
+    """Bring the runs' grades up to date, and rank them."""
+    return rank(grade_field(field), resampling)
+
+
+def rank(cohort: Cohort, resampling: Resampling = DEFAULT) -> Leaderboard:
+    if not cohort.runs:
+        return Leaderboard(None, None, 0, [], resampling, [], cohort.unranked)
+    first = cohort.runs[0].summary
+    scores, slices = _scores(cohort.verdicts, resampling) if has_ranked_tests(first) else _estimates(cohort, resampling)
     entries = []
-    for index, (run, name) in enumerate(zip(field.runs, field.names(), strict=True)):
-        summary, about = field.summaries[run], field.summaries[run]["about"]
+    for index, (run, name) in enumerate(zip(cohort.runs, cohort.names(), strict=True)):
+        summary, about = run.summary, run.summary["about"]
         entry = Entry(
             name=name,
             run=summary["run"],
             ranked_by=next(measure for measure in MEASURES if measure in scores and scores[measure][index]),
             scores={key: found[index] for key, found in scores.items()},
             slices={key: found[index] for key, found in slices.items()},
-            beside=scorers_beside(run),
+            extra_scorers={
+                scorer: ExtraScore(score=extra["score"], pages=extra["pages"], parts=extra["parts"])
+                for scorer, extra in run.extra_scorers.items()
+            },
             weights=about.get("weights"),
             parameters=about.get("parameters"),
             made_tests=bool(about.get("made_tests")),
-            **{key: summary[key] for key in ("usd_per_1000_pages", "cost_estimated", "latency", "refusals")},
+            usd_per_1000_pages=summary["usd_per_1000_pages"],
+            cost_estimated=summary["cost_estimated"],
+            latency=summary["latency"],
+            refusals=summary["refusals"],
         )
         entries.append(entry)
-    ranked = [entry for measure in MEASURES for entry in _rank([e for e in entries if e.ranked_by == measure])]
+    ranked = [entry for measure in MEASURES for entry in _in_order([e for e in entries if e.ranked_by == measure])]
     version, groups = first["benchmark_version"], list(first["groups"])
-    return Leaderboard(first["dataset"]["name"], version, first["rows"], groups, resampling, ranked, field.unranked)
+    return Leaderboard(first["dataset"]["name"], version, first["rows"], groups, resampling, ranked, cohort.unranked)
 
 
-def page_scores(run: Run, scorer: str) -> dict[str, float]:
-    """What a scorer beside the ranking gave each page."""
-    lines = (line for _, line in json_lines(run.path / scorer / "scores.jsonl"))
-    return {line["id"]: float(line["score"]) for line in lines if line.get("score") is not None}
+def page_scores(run: GradedRun, scorer: str) -> dict[str, float]:
+    lines = read_scores(run.folder.path / scorer)
+    return {page_id: float(line["score"]) for page_id, line in lines.items() if line.get("score") is not None}
 
 
 Columns = dict[str, list[Score | None]]  # a score for each run
@@ -97,10 +115,9 @@ Columns = dict[str, list[Score | None]]  # a score for each run
 
 def _scores(verdicts: Verdicts, resampling: Resampling) -> tuple[Columns, Columns]:
     bootstrap = Bootstrap(verdicts, resampling)
-    headlines = zip(bootstrap.scores(*verdicts.headline_parts()), verdicts.supports(verdicts.families()), strict=True)
     scores = {
-        "headline": [score if supported else None for score, supported in headlines],
-        "text_tables": bootstrap.scores(*verdicts.families(TEXT_TABLES)),
+        "headline": bootstrap.headlines(),
+        "text_tables": bootstrap.scores(*verdicts.families(TEXT_TABLES if "layout" in verdicts.ranked else ())),
         **{name: bootstrap.scores(mask) for name, mask in verdicts.labels("family").items()},
     }
     tags, suites = verdicts.slices["tag"], verdicts.slices["suite"]
@@ -109,28 +126,18 @@ def _scores(verdicts: Verdicts, resampling: Resampling) -> tuple[Columns, Column
     return scores, {name: bootstrap.scores(mask) for name, mask in masks.items()}
 
 
-def _estimates(field: Field, resampling: Resampling) -> tuple[Columns, Columns]:
+def _estimates(cohort: Cohort, resampling: Resampling) -> tuple[Columns, Columns]:
     """Each page counts as one test, passed in part. A page that a run has no score for counts as 0."""
-    scores = [page_scores(run, ESTIMATE) for run in field.runs]
+    scores = [page_scores(run, ESTIMATE) for run in cohort.runs]
     pages = sorted(set().union(*scores))
-    documents = {row.page_id: row.document for row in field.dataset.rows} if field.dataset else {}
+    documents = {row.page_id: row.document for row in cohort.dataset.rows} if cohort.dataset else {}
     table = pyarrow.table({"page_id": pages, "document": [documents.get(page, page) for page in pages]})
     passed = np.array([[run.get(page, 0.0) for page in pages] for run in scores])
     verdicts = Verdicts(table, passed, np.ones(passed.shape, bool))
     return {ESTIMATE: Bootstrap(verdicts, resampling).scores(np.ones(len(pages), bool))}, {}
 
 
-def scorers_beside(run: Run) -> dict[str, dict[str, Any]]:
-    """The results of the run's other scorers, by name."""
-    summaries = {folder.name: run.summary(folder.name) or {} for folder in sorted(run.grades())}
-    return {
-        name: {key: summary[key] for key in ("score", "pages", "parts")}
-        for name, summary in summaries.items()
-        if name != UNIT_TESTS and "format" in summary and summary["score"] is not None
-    }
-
-
-def _rank(entries: list[Entry]) -> list[Entry]:
+def _in_order(entries: list[Entry]) -> list[Entry]:
     """In order. Equal scores share a rank."""
     entries = sorted(entries, key=lambda entry: (-entry.standing.score, entry.name))
     leader = None

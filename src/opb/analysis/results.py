@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from opb.analysis.bootstrap import DEFAULT, Bootstrap, Resampling
-from opb.analysis.current import Grader
+from opb.analysis.graded import Datasets, GradedRun, bring_up_to_date
 from opb.analysis.verdicts import Verdicts, read_reasons, read_verdicts
 from opb.errors import OpbError
-from opb.runs.folder import UNIT_TESTS, Run
+from opb.grading.grades import read_inputs
+from opb.runs.folder import read_summary
+from opb.runs.opening import open_folder
+from opb.scorers.lines import TEXT_TABLES
 
-TEXT_TABLES = ("text", "tables")
 SECTIONS = {
     "family": "families",
     "tag": "per_tag",
@@ -29,11 +31,10 @@ def intervals(
     outputs: Collection[str] | None = None,
 ) -> dict[str, Any]:
     """A `Score` for `headline` and `text_tables`, and by name in each of `SECTIONS` and in `slices`."""
-    graded = _run(run)
-    Grader().graded(graded)
-    verdicts = read_verdicts([graded.path], outputs)
+    verdicts = read_verdicts([_graded(run, Datasets())], outputs)
     bootstrap = Bootstrap(verdicts, resampling)
-    return _measure_all(verdicts, slices, lambda *parts: bootstrap.scores(*parts)[0])
+    scores = _measure_all(verdicts, slices, lambda *parts: bootstrap.scores(*parts)[0])
+    return {"headline": bootstrap.headlines()[0], **scores}
 
 
 def compare(
@@ -44,42 +45,47 @@ def compare(
     outputs: Collection[str] | None = None,
 ) -> dict[str, Any]:
     """A `Gap` wherever `intervals` has a score, and `flipped`: the tests (in any of `slices`) that just one passes."""
-    runs = [_run(run_a), _run(run_b)]
-    grader = Grader()
-    summaries = [grader.graded(run) for run in runs]
-    verdicts = read_verdicts([run.path for run in runs], outputs)
-    if len({summary["benchmark_version"] for summary in summaries}) > 1 and not grader.agree(runs, verdicts.pages):
+    datasets = Datasets()
+    runs = [_graded(run_a, datasets), _graded(run_b, datasets)]
+    if not _asked_alike(*runs):
         raise OpbError(
             f"{run_a} and {run_b} were graded under different tests or scorers: "
             "grade both with `opb grade RUN --dataset DATASET`"
         )
-    result = _measure_all(verdicts, slices, Bootstrap(verdicts, resampling).gap)
+    verdicts = read_verdicts(runs, outputs)
+    bootstrap = Bootstrap(verdicts, resampling)
+    result = {"headline": bootstrap.headline_gap(), **_measure_all(verdicts, slices, bootstrap.gap)}
 
     flipped = verdicts.counted.all(axis=0) & (verdicts.passed[0] != verdicts.passed[1])
     if slices:
         flipped &= np.any([verdicts.select(expression) for expression in slices], axis=0)
     tests = verdicts.table.select(["page_id", "test_id", "test_type", "family", "tags"]).filter(flipped).to_pylist()
-    reasons = read_reasons(runs[0].path) | read_reasons(runs[1].path)
+    reasons = read_reasons(runs[0]) | read_reasons(runs[1])
     result["flipped"] = [
-        test | {"passes": "a" if first else "b", "why": reasons[test["page_id"], test["test_id"]]}
-        for test, first in zip(tests, verdicts.passed[0, flipped], strict=True)
+        test | {"passes": "a" if first else "b", "why": reasons.get((test["page_id"], test["test_id"]), "")}
+        for test, first in zip(tests, (verdicts.passed[0] > verdicts.passed[1])[flipped], strict=True)
     ]
     return result
 
 
 def _measure_all(verdicts: Verdicts, slices: Sequence[str], measure: Callable[..., Any]) -> dict[str, Any]:
-    result = {
-        # Without one of the ranked families there is no headline, even where it is a mean over groups.
-        "headline": measure(*verdicts.headline_parts()) if verdicts.supports(verdicts.families()).all() else None,
-        "text_tables": measure(*verdicts.families(TEXT_TABLES)),
-    }
+    result = {"text_tables": measure(*verdicts.families(TEXT_TABLES)) if "layout" in verdicts.ranked else None}
     for kind, section in SECTIONS.items():
         result[section] = {name: measure(mask) for name, mask in verdicts.slices[kind].items()}
     result["slices"] = {expression: measure(verdicts.select(expression)) for expression in slices}
     return result
 
 
-def _run(folder: Path | str) -> Run:
+def _graded(folder: Path | str, datasets: Datasets) -> GradedRun:
     """A run, named by its folder or by its scorer's."""
     path = Path(folder)
-    return Run(path.parent if path.name == UNIT_TESTS else path)
+    return bring_up_to_date(open_folder(path.parent if read_summary(path) else path), datasets)
+
+
+def _asked_alike(a: GradedRun, b: GradedRun) -> bool:
+    """Whether the two had the same scorer, and the same tests on the pages that they share."""
+    if a.summary["benchmark_version"] == b.summary["benchmark_version"]:
+        return True
+    ours, theirs = read_inputs(a.grades).pages, read_inputs(b.grades).pages
+    same_tests = all(ours[page].question == theirs[page].question for page in ours.keys() & theirs.keys())
+    return bool(ours and theirs) and same_tests and a.summary["scorer_version"] == b.summary["scorer_version"]

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from opb.analysis.bootstrap import Floats
 from opb.analysis.verdicts import Verdicts
 from opb.errors import OpbError
-from opb.unit_tests.summary import RANKED
 
 Pages = NDArray[np.intp]
 MAX_MIXES = 200_000
@@ -82,7 +81,11 @@ def choose_subset(
 class _Search:
     def __init__(self, verdicts: Verdicts, tags: Sequence[str], pages: int) -> None:
         families = verdicts.labels("family")
-        self.families = [name for name in RANKED if name in families and verdicts.supports([families[name]]).all()]
+        self.families = [
+            name
+            for name in verdicts.ranked
+            if name in families and verdicts.counted[:, families[name]].any(axis=1).all()
+        ]
         if not self.families:
             raise OpbError("these runs share no family of ranked tests")
         shared = verdicts.counted.all(axis=0)
@@ -91,7 +94,7 @@ class _Search:
 
         used, count = np.any(parts, axis=0), len(verdicts.pages)
         self.tests = np.bincount(verdicts.page[used], minlength=count).astype(np.float32)
-        passes = [np.bincount(verdicts.page[used & passed], minlength=count) for passed in verdicts.passed]
+        passes = [np.bincount(verdicts.page[used], passed[used], count) for passed in verdicts.passed]
         self.passes = np.array(passes, np.float32).T.copy()  # pages by systems
 
         masks = {tag: verdicts.select(tag) for tag in tags} or verdicts.labels("suite")

@@ -7,15 +7,19 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
-from opb.analysis.bootstrap import Score
+from opb.analysis.bootstrap import Estimate, Score
 from opb.analysis.field import ESTIMATE
-from opb.analysis.leaderboard import MEASURES, TIER_RULE, Entry, Leaderboard
-from opb.analysis.terminal import MISSING, percent, printable, span
-from opb.unit_tests.summary import RANKED
+from opb.analysis.leaderboard import MEASURES, TIER_RULE, Entry, ExtraScore, Leaderboard
+from opb.scorers.lines import RANKED
+from opb.util.terminal import MISSING, percent, printable
 
 Table = list[list[str]]
 FACTS = ("usd_per_1000_pages", "cost_estimated", "latency", "refusals", "weights", "parameters", "made_tests")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+
+def span(found: Estimate, sign: str = "") -> str:
+    return f"{percent(found.low, sign)} to {percent(found.high, sign)}"
 
 
 def title(board: Leaderboard) -> str:
@@ -33,9 +37,11 @@ def tables(board: Leaderboard) -> Iterator[tuple[str, Table]]:
         rows = [[_name(entry), *(_slice_cell(entry.slices[key]) for key in hard)] for entry in board.systems]
         yield "Hard slices", [["system", *(key.removeprefix("tag:") for key in hard)], *rows]
     if scorers := _scorers(board):
-        rows = [[_name(entry), *(_beside_cell(entry.beside.get(key)) for key in scorers)] for entry in board.systems]
+        rows = [
+            [_name(entry), *(_extra_cell(entry.extra_scorers.get(key)) for key in scorers)] for entry in board.systems
+        ]
         headings = [f"{name} (an estimate)" if name == ESTIMATE else name for name in scorers]
-        yield "Beside the ranking, never in it", [["system", *headings], *rows]
+        yield "Other scores, which do not affect the ranking", [["system", *headings], *rows]
 
 
 def notes(board: Leaderboard) -> list[str]:
@@ -47,7 +53,9 @@ def notes(board: Leaderboard) -> list[str]:
         "* a thin slice: too few documents to trust.": any(score.thin for score in slices),
         "† leaves out tests of an output that the system cannot give.": any(score.unsupported for score in slices),
     }
-    read = {entry.name: entry.beside[ESTIMATE]["parts"] for entry in board.systems if ESTIMATE in entry.beside}
+    read = {
+        entry.name: entry.extra_scorers[ESTIMATE]["parts"] for entry in board.systems if ESTIMATE in entry.extra_scorers
+    }
     flattered = [name for name, parts in read.items() if parts.get("self_graded")]
     applies[f"Read by a relative of itself, so its estimate is likely too high: {', '.join(flattered)}."] = flattered
     return [printable(note) for note, applying in applies.items() if applying]
@@ -87,7 +95,7 @@ def _csv_row(entry: Entry, board: Leaderboard) -> dict[str, Any]:
         row |= {name + end: score and getattr(score, end[1:] or "score") for end in ("", "_low", "_high")}
     row |= {fact: getattr(entry, fact) for fact in FACTS}
     row |= {name: score and score.score for name, score in entry.slices.items()}
-    row |= {f"beside:{name}": result["score"] for name, result in entry.beside.items()}
+    row |= {f"scorer:{name}": result["score"] for name, result in entry.extra_scorers.items()}
     return row | {"run": entry.run, "benchmark_version": board.benchmark_version}
 
 
@@ -129,9 +137,9 @@ def _slice_cell(score: Score | None) -> str:
     return f"{'*' * score.thin}{'†' * bool(score.unsupported)}{percent(score.score)}" if score else MISSING
 
 
-def _beside_cell(result: dict[str, Any] | None) -> str:
+def _extra_cell(result: ExtraScore | None) -> str:
     return f"{percent(result['score'])} on {result['pages']:,} pages" if result else MISSING
 
 
 def _scorers(board: Leaderboard) -> list[str]:
-    return sorted({name for entry in board.systems for name in entry.beside if name != entry.ranked_by})
+    return sorted({name for entry in board.systems for name in entry.extra_scorers if name != entry.ranked_by})

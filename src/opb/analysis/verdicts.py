@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Collection, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow
 import pyarrow.parquet
 from numpy.typing import NDArray
 
+from opb.analysis.graded import GradedRun
 from opb.errors import OpbError
-from opb.runs.folder import UNIT_TESTS
-from opb.unit_tests.summary import RANKED
+from opb.grading.grades import VERDICTS
+from opb.scorers.lines import RANKED, headline_parts
+from opb.util.validate import suggest
 
 Mask = NDArray[np.bool_]  # one flag for each test
+Credits = NDArray[Any]  # for each test: whether it is passed, or a share from 0 to 1 where tests are passed in part
 
 KINDS = {"tag": "tags", "suite": "suite", "type": "test_type", "derivation": "derivation", "family": "family"}
 NOT_ENGLISH = "not_english"
@@ -26,7 +29,8 @@ _LANGUAGE = re.compile(r"[a-z]{3}")
 class Verdicts:
     """`table` has a row for each test. `passed` and `counted` (not unsupported) have a row for each run."""
 
-    def __init__(self, table: pyarrow.Table, passed: Mask, counted: Mask) -> None:
+    def __init__(self, table: pyarrow.Table, passed: Credits, counted: Mask, ranked: Collection[str] = RANKED) -> None:
+        self.ranked = ranked  # the families that make the headline
         self.table, self.passed, self.counted = table, passed, counted
         self.pages, self.page = _codes(table["page_id"])
         self.documents, self.document = _codes(table["document"])
@@ -63,60 +67,72 @@ class Verdicts:
         terms = [term if term in named else _loose(term) for term in terms]
         for term in terms:
             if term not in named:
-                nearest = "".join(f" (is it {name!r}?)" for name in get_close_matches(term, named, n=1))
-                raise OpbError(f"no test is in the slice {term!r}{nearest}; `opb intervals RUN` lists the slices")
+                raise OpbError(f"no test is in the slice {term!r}: {suggest(term, named)}")
         return np.asarray(np.all([named[term] for term in terms], axis=0))
 
-    def families(self, names: Collection[str] = RANKED) -> list[Mask]:
+    def families(self, names: Collection[str]) -> list[Mask]:
         return [mask for name, mask in self.labels("family").items() if name in names]
 
-    def headline_parts(self, families: Collection[str] = RANKED) -> list[Mask]:
-        """What the headline is the mean over: the ranked families, or the groups of a subset's manifest."""
-        parts = self.families(families)
-        groups = [group & np.any(parts, axis=0) for group in self.labels("group").values()]
-        return [group for group in groups if group.any()] or parts
+    def headline_parts(self, families: Collection[str] | None = None, run: int | None = None) -> Sequence[Mask]:
+        """What the headline is the mean over; with `run`, nothing if that run has no headline."""
+        ranked = self.families(self.ranked if families is None else families)
+        groups = (group & np.any(ranked, axis=0) for group in self.labels("group").values())
+        return headline_parts(
+            ranked,
+            [group for group in groups if group.any()],
+            lambda part: run is None or bool(self.counted[run, part].any()),
+        )
 
-    def supports(self, parts: Sequence[Mask]) -> Mask:
-        """For each run, whether it has a score on every one of these parts."""
-        return np.array([all(counted[part].any() for part in parts) for counted in self.counted])
+    def has_headline(self) -> list[bool]:
+        return [bool(self.headline_parts(run=run)) for run in range(len(self.counted))]
 
 
-def read_verdicts(runs: Sequence[Path | str], outputs: Collection[str] | None = None) -> Verdicts:
-    """The verdicts on the tests that all of these graded runs have. `outputs` leaves out the tests of other outputs."""
-    table = _read(runs[0], ["page_id", "document", "group", "test_id", "output_type", "result", *KINDS.values()])
-    results = [table["result"]]
+def read_verdicts(runs: Sequence[GradedRun], outputs: Collection[str] | None = None) -> Verdicts:
+    """The verdicts on the tests that all of these runs have. `outputs` leaves out the tests of other outputs."""
+    scored = ["page_id", "test_id", "result", "credit"]
+    table = _read(runs[0].grades, [*scored, "document", "group", "output_type", *KINDS.values()])
+    results = [table]
     for run in runs[1:]:
-        other = _read(run, ["page_id", "test_id", "result"])
+        other = _read(run.grades, scored)
         if not all(other[key].equals(table[key]) for key in ("page_id", "test_id")):
             place = {key: index for index, key in enumerate(_keys(other))}
             pairs = [(index, place[key]) for index, key in enumerate(_keys(table)) if key in place]
             if not pairs:
-                raise OpbError(f"{runs[0]} and {run} have no test in common")
+                raise OpbError(f"{runs[0].folder.path} and {run.folder.path} have no test in common")
             ours, theirs = np.array(pairs).T.copy()
             table, results, other = table.take(ours), [result.take(ours) for result in results], other.take(theirs)
-        results.append(other["result"])
-    passed = np.array([_among(result, ["pass"]) for result in results])
-    counted = np.array([_among(result, ["pass", "fail"]) for result in results])
+        results.append(other)
+    passed = np.array([_credits(result) for result in results])
+    counted = np.array([_among(result["result"], ["pass", "fail"]) for result in results])
     if outputs:
         counted &= _among(table["output_type"], outputs)
-    return Verdicts(table, passed & counted, counted)
+    return Verdicts(table, passed * counted, counted, runs[0].summary["ranked_families"])
 
 
-def read_reasons(run: Path | str) -> dict[tuple[str, str], str]:
+def read_reasons(run: GradedRun) -> dict[tuple[str, str], str]:
     """Why a run failed each test that it failed, by page id and test id."""
-    table = _read(run, ["page_id", "test_id", "result", "why"])
+    table = _read(run.grades, ["page_id", "test_id", "result", "why"])
     table = table.filter(_among(table["result"], ["fail"]))
     return dict(zip(_keys(table), table["why"].to_pylist(), strict=True))
 
 
-def _read(run: Path | str, columns: list[str]) -> pyarrow.Table:
-    file = Path(run) / UNIT_TESTS / "verdicts.parquet"
+def _read(grades: Path, columns: list[str]) -> pyarrow.Table:
+    """A column that the file lacks, as release 0.1.0's lack `credit`, is left out."""
+    file = grades / VERDICTS
     if not file.is_file():
-        raise OpbError(f"{run} has no verdicts: run `opb grade {run} --dataset DATASET`")
+        raise OpbError(f"{grades.parent} has no verdicts: run `opb grade {grades.parent} --dataset DATASET`")
     try:
         return pyarrow.parquet.ParquetFile(file).read(columns, use_threads=False)
     except (pyarrow.ArrowException, OSError) as error:
         raise OpbError(f"{file}: damaged ({str(error).strip()}): delete {file.parent} and grade again") from error
+
+
+def _credits(table: pyarrow.Table) -> Credits:
+    passed = _among(table["result"], ["pass"])
+    if "credit" not in table.column_names or table["credit"].null_count == len(table):
+        return passed
+    credits = table["credit"].to_numpy()
+    return np.where(np.isnan(credits), passed, credits)
 
 
 def _keys(table: pyarrow.Table) -> list[tuple[str, str]]:

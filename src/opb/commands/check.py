@@ -3,20 +3,21 @@
 import argparse
 import json
 
+from opb.commands.flags import dataset_flags
 from opb.dataset import check, pins
 from opb.dataset.manifest import import_pyarrow_alone
-from opb.dataset.sources import add_arguments, open_sound_rows
+from opb.dataset.sources import locate
 from opb.errors import OpbError
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    add_arguments(parser)
+    dataset_flags(parser)
     parser.add_argument("--pin", action="store_true", help=f"if all is well, write the files' hashes to {pins.FILE}")
 
 
 def run(args: argparse.Namespace) -> None:
     import_pyarrow_alone()
-    dataset, problems = open_sound_rows(args.dataset, args.manifest)
+    dataset, problems = locate(args.dataset, args.manifest).open_sound_rows()
     rows = dataset.rows
     dataset.download(rows)
     problems += check.problems(dataset, rows)

@@ -3,12 +3,14 @@
 import argparse
 from pathlib import Path
 
-from opb.commands import json_options
+from opb.commands.flags import json_options
 from opb.dataset.manifest import import_pyarrow_alone
 from opb.errors import OpbError
-from opb.grading.ensure import grade
-from opb.grading.result import describe
-from opb.runs.folder import UNIT_TESTS, Run
+from opb.grading.ensure import ensure_graded
+from opb.grading.result import print_result
+from opb.runs.opening import open_folder
+from opb.runs.summary import UNIT_TESTS
+from opb.scorers.catalog import load_scorer
 from opb.util.parallel import Workers
 
 
@@ -28,18 +30,13 @@ def run(args: argparse.Namespace) -> None:
         raise OpbError("--workers must be 1 or more")
     if args.scorer is None:
         import_pyarrow_alone()
-    folder = Run(args.run)
+    folder = open_folder(args.run)
     dataset = folder.dataset(args.dataset, args.manifest)
+    options = json_options(args.options)
+    scorers = [load_scorer(target, options if target != UNIT_TESTS else None) for target in args.scorer or []]
     workers = Workers(args.workers, args.scheduler)
-    summaries = {}
-    for scorer in args.scorer or [UNIT_TESTS]:
-        if scorer == UNIT_TESTS:
-            summaries[scorer] = grade(folder, dataset, partial=args.partial, executor=workers)
-        else:
-            from opb.grading.beside import grade_beside
-
-            options = json_options(args.options)
-            summaries[scorer] = grade_beside(folder, dataset, scorer, options, partial=args.partial, executor=workers)
-            if not summaries[scorer]["pages"]:
-                raise OpbError(f"{scorer} found no page of {dataset.source} that it can score")
-    print(describe(folder, summaries))
+    summaries = ensure_graded(folder, dataset, scorers, partial=args.partial, workers=workers)
+    for scorer in scorers:
+        if not scorer.ranked_families and not summaries[scorer.name]["pages"]:
+            raise OpbError(f"{scorer.target} found no page of {dataset.source} that it can score")
+    print_result(folder.path, summaries)

@@ -2,6 +2,7 @@
 
 import argparse
 
+from opb.config import files as conf_files
 from opb.config import loader as config
 from opb.systems import catalog
 
@@ -11,5 +12,5 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    system = catalog.settings(args.system)
+    system = conf_files.load("system", args.system)
     print(config.from_settings({"system": system | catalog.build(system).options()}).to_yaml(), end="")

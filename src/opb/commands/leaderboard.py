@@ -4,32 +4,33 @@ import argparse
 import math
 from pathlib import Path
 
-from opb.analysis import tables, terminal
-from opb.analysis.current import Grader
-from opb.analysis.field import Field
-from opb.analysis.leaderboard import leaderboard
+from opb.analysis import tables
+from opb.analysis.field import Field, grade_field
+from opb.analysis.leaderboard import rank
+from opb.commands import results
 from opb.errors import OpbError
 from opb.site.report import PICTURE_SECONDS, write_report
+from opb.util.terminal import print_table, printable
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    terminal.field_flags(parser)
+    results.field_flags(parser)
     parser.add_argument("--out", type=Path, metavar="DIR", help="write index.html and leaderboard.md, .csv, .json here")
     parser.add_argument("--quick", action="store_true", help=f"stop drawing page pictures after {PICTURE_SECONDS} s")
-    terminal.resampling_flags(parser)
+    results.resampling_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    resampling = terminal.resampling(args)
-    field = Field(args.runs, Grader(args.dataset, args.manifest))
-    board = leaderboard(field, resampling)
-    print(terminal.printable(tables.title(board)))
+    resampling = results.resampling(args)
+    cohort = grade_field(Field(args.runs, args.dataset, args.manifest))
+    board = rank(cohort, resampling)
+    print(printable(tables.title(board)))
     for caption, table in tables.tables(board):
         print(f"\n{caption}")
-        terminal.print_table(table)
+        print_table(table)
     print("", *tables.notes(board), sep="\n")
-    terminal.print_advice(field.advice)
+    results.print_advice(cohort.advice)
     if args.out:
-        print("\nreport:", write_report(field, board, args.out, PICTURE_SECONDS if args.quick else math.inf))
+        print("\nreport:", write_report(cohort, board, args.out, PICTURE_SECONDS if args.quick else math.inf))
     if not board.systems:
         raise OpbError("no run can be ranked")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from opb.commands import json_options
+from opb import api
+from opb.commands.flags import json_options
 from opb.dataset.manifest import OUTPUTS
 from opb.errors import OpbError
-from opb.systems import catalog
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    system = catalog.system(args.system, **json_options(args.options))
+    system = api.system(args.system, **json_options(args.options))
     answer = system.predict(args.page, args.outputs, timeout=args.timeout, retry_failed=args.retry_failed)
     record = {name: value for name, value in msgspec.structs.asdict(answer).items() if args.raw or name != "requests"}
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(record)) + b"\n")

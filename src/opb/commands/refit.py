@@ -6,10 +6,10 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from opb.analysis.terminal import MISSING, print_table
-from opb.commands import json_options
+from opb.commands.flags import json_options
 from opb.errors import OpbError
-from opb.scorers.reference_free import needing_extra
+from opb.util.imports import needing_extra
+from opb.util.terminal import MISSING, print_table
 from opb.util.validate import suggest
 
 if TYPE_CHECKING:
@@ -48,7 +48,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def report(samples: "list[Sample]", fitted: list[str], folds: int, seed: int) -> None:
-    from opb.scorers.reference_free import composite, measures
+    from opb.analysis.correlation import measure
+    from opb.scorers.reference_free import composite
 
     names = list(dict.fromkeys(name for sample in samples for name in sample.parts))
     if unknown := next((name for name in fitted if name not in names), None):
@@ -60,7 +61,7 @@ def report(samples: "list[Sample]", fitted: list[str], folds: int, seed: int) ->
     columns = {"refitted, held out": composite.held_out(samples, fitted, folds, seed), **columns}
     rows = [["signal", "outputs", "Spearman", "95% interval", "Pearson", "95% interval", "pairs", "in order"]]
     for name, values in columns.items():
-        found = measures.measure(values, samples, seed)
+        found = measure(values, samples, seed)
         rows.append([name, str(found.outputs), *_figures(*found.spearman), *_figures(*found.pearson)])
         rows[-1] += [str(len(found.pairs)), f"{sum(found.pairs) / len(found.pairs):.1%}" if found.pairs else MISSING]
     print_table(rows)

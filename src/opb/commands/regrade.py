@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 
 from opb.errors import OpbError
-from opb.grading.beside import grade_beside
-from opb.grading.ensure import grade
-from opb.report import write_report
-from opb.runs.folder import REPORT_STAMP, UNIT_TESTS, Run, find_runs
+from opb.grading.ensure import ensure_graded
+from opb.runs.folder import REPORT, REPORT_STAMP, read_summaries
+from opb.runs.opening import CURRENT, folders_in, open_folder
+from opb.runs.summary import ranking
+from opb.site.run_report import ensure_report
 from opb.util import paths
 
 
@@ -17,33 +18,26 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    current = Run(paths.resolve("runs/current"))
-    runs = [Run(path) for path in args.runs] or [
-        *find_runs(current.path.parent),
-        *([current] if current.summary() else []),
-    ]
+    current = paths.resolve("runs") / CURRENT
+    runs = args.runs or [*folders_in(current.parent), *([current] if read_summaries(current) else [])]
     if not runs:
         raise OpbError("there are no runs under runs/")
     problems = []
-    for each in runs:
+    for path in runs:
         try:
-            print(f"{each.path.name}: {_regrade(each, args.dataset)}")
+            print(f"{path.name}: {_regrade(path, args.dataset)}")
         except OpbError as error:
-            problems.append(f"{each.path.name} was left as it is: {error}")
+            problems.append(f"{path.name} was left as it is: {error}")
     if problems:
         raise OpbError("\n".join(problems))
 
 
-def _regrade(run: Run, source: str | None) -> str:
-    dataset = run.dataset(source)
-    before = run.summary() or {}
-    partial = not before.get("complete", True)
-    had_report = (run.path / "report" / REPORT_STAMP).exists()
-    after = grade(run, dataset, partial=partial)
-    for name, other in run.summaries().items():
-        if name != UNIT_TESTS and "format" in other:
-            grade_beside(run, dataset, other["scorer"], other["options"], partial=partial)
+def _regrade(path: Path, source: str | None) -> str:
+    folder = open_folder(path)
+    dataset, before = folder.dataset(source), folder.summaries()
+    had_report = (path / REPORT / REPORT_STAMP).exists()
+    after = ensure_graded(folder, dataset)
     if had_report:
-        write_report(run)
-    old, new = before.get("benchmark_version"), after["benchmark_version"]
+        ensure_report(folder, dataset, after)
+    old, new = (summary and summary["benchmark_version"] for summary in map(ranking, (before, after)))
     return f"version {new}, " + ("unchanged" if old == new else f"was {old or 'not graded'}")

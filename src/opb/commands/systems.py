@@ -5,9 +5,11 @@ import json
 import os
 import typing
 
+from opb.config import files as conf_files
 from opb.errors import OpbError
 from opb.systems import catalog
 from opb.systems.contract import System
+from opb.util.terminal import print_table
 
 KINDS = {"vendor": "hosted", "server": "served", "local": "local"}
 
@@ -21,13 +23,15 @@ def run(args: argparse.Namespace) -> None:
         describe(catalog.system(args.name))
         return
     rows, problems = [], []
-    for name in catalog.names():
+    for name in conf_files.names("system"):
         try:
             system = catalog.system(name)
             rows.append([name, KINDS[system.runs_on], ", ".join(system.gives()), price(system), keys(system)])
         except OpbError as error:  # one broken config must not hide the others
             problems.append(f"{name}: {error}")
-    print_rows([["system", "runs", "outputs", "$/1,000 pages", "keys"], *sorted(rows, key=lambda row: row[1])])
+    print_table(
+        [["system", "runs", "outputs", "$/1,000 pages", "keys"], *sorted(rows, key=lambda row: row[1])], left=None
+    )
     print("", *problems, "Prices are estimates. `opb systems NAME` shows one system's options.", sep="\n")
 
 
@@ -40,7 +44,7 @@ def describe(system: System) -> None:
         "keys": keys(system),
         "note": system.about.note,
     }
-    print_rows([[name, fact] for name, fact in facts.items() if fact or name == system.name])
+    print_table([[name, fact] for name, fact in facts.items() if fact or name == system.name], left=None)
     types = typing.get_type_hints(type(system))
     options = [
         [f"system.{name}", type_name(types[name]), json.dumps(value, ensure_ascii=False)]
@@ -49,7 +53,7 @@ def describe(system: System) -> None:
     ]
     if options:
         print()
-        print_rows([["option", "type", "value"], *options])
+        print_table([["option", "type", "value"], *options], left=None)
 
 
 def price(system: System) -> str:
@@ -72,9 +76,3 @@ def type_name(kind: object) -> str:
     if hasattr(kind, "__struct_fields__"):
         return "dict"
     return "null" if kind is type(None) else getattr(kind, "__name__", str(kind))
-
-
-def print_rows(rows: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -8,8 +8,9 @@ from typing import Any
 
 import msgspec
 
+from opb.commands.flags import dataset_flags
 from opb.dataset.manifest import Row, import_pyarrow_alone
-from opb.dataset.sources import add_arguments, open_dataset
+from opb.dataset.sources import open_dataset
 from opb.unit_tests.gold import Test
 
 ARG_KINDS = ("latex", "number", "text")
@@ -18,7 +19,7 @@ WITHOUT_KINDS = ("format", "layout_kind", "no_excess_repeats", "no_invented_text
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    add_arguments(parser)
+    dataset_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -1,9 +1,12 @@
-"""The files under conf/, read without Hydra, which is slow to import."""
+"""The files under conf/. A system's or a dataset's file is read with `load`, and filled in with `resolved`.
+
+Hydra, which is slow to import, only applies overrides. DVC composes with Hydra alone, so tests hold the two alike.
+"""
 
 import re
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -29,13 +32,23 @@ def choices(group: str) -> dict[str, Path]:
 
 
 def names(group: str) -> list[str]:
-    return sorted(name for name in choices(group) if not name.startswith("_"))
+    own = (name for name in choices(group) if not name.startswith("_"))
+    return sorted({*own, *plugins()} if group == "system" else own)
+
+
+def plugins() -> dict[str, dict[str, Any]]:
+    """The settings of the systems that installed packages offer, as entry points in the group `opb.systems`."""
+    from importlib.metadata import entry_points
+
+    return {point.name: {"name": point.name, "_target_": point.value} for point in entry_points(group="opb.systems")}
 
 
 def load(group: str, name: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
-    """A config's settings, laid over those of the configs that its `defaults` list names."""
+    """A config's settings, merged with those that its `defaults` list names, in the order that Hydra merges them."""
     file = choices(group).get(name)
     if file is None:
+        if group == "system" and name in plugins():
+            return plugins()[name]
         raise unknown(group, name, names(group))
     if name in within:
         raise OpbError(f"{file}: its `defaults` lead back to itself; give your config a name of its own")
@@ -45,7 +58,22 @@ def load(group: str, name: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
         raise OpbError(f"{file}: `defaults` must be a list of names, such as [liteparse, _self_]")
     if "name" not in own and not within:
         raise OpbError(f"{file}: add the line `name: {name}`")
-    return reduce(merge, [*(load(group, base, (*within, name)) for base in bases if base != "_self_"), own])
+    order = (base.removesuffix(".yaml") for base in dict.fromkeys([*bases, "_self_"]))
+    return reduce(merge, (own if base == "_self_" else load(group, base, (*within, name)) for base in order))
+
+
+def resolved(settings: dict[str, Any], group: str | None = None) -> dict[str, Any]:
+    """With every `${...}` filled in. `group` is where in the whole config these settings stand."""
+    if "${" not in repr(settings):
+        return settings
+    from omegaconf import OmegaConf
+    from omegaconf.errors import OmegaConfBaseException
+
+    try:
+        node = OmegaConf.create(root() | {group: settings})[group] if group else OmegaConf.create(settings)
+        return cast(dict[str, Any], OmegaConf.to_container(node, resolve=True))
+    except OmegaConfBaseException as error:
+        raise OpbError(f"config: {str(error).splitlines()[0]}") from None
 
 
 def unknown(group: str, name: str, known: list[str]) -> OpbError:

@@ -1,65 +1,19 @@
-"""A run's settings. They come from Hydra, from params.yaml or from a file, and are checked here. Defaults and
-meanings are in conf/config.yaml."""
+"""Loading a run's settings: from overrides, from params.yaml or from a file."""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
 import yaml
 
 from opb.config import files as conf_files
+from opb.config.schema import Config
 from opb.errors import OpbError
-from opb.runs.records import Retry
-from opb.scorers import BUILT_IN, folder_name
 from opb.util import paths, validate
-from opb.util.parallel import Workers
 
 GROUPS = ("system", "dataset")
-Count = Annotated[int, msgspec.Meta(gt=0)]
-
-
-class DatasetConfig(msgspec.Struct, forbid_unknown_fields=True):
-    path: str | int | None
-    name: str = "folder"
-    manifest: str | None = None
-
-
-class Rows(msgspec.Struct, forbid_unknown_fields=True):
-    only: list[str | int] | str | int | None
-    sample: Count | None
-    limit: Count | None
-
-
-class Config(msgspec.Struct, forbid_unknown_fields=True):
-    system: dict[str, Any]  # checked against its adapter when the system is built
-    dataset: DatasetConfig
-    rows: Rows
-    timeout: Annotated[float, msgspec.Meta(gt=0, le=1_000_000)]
-    workers: Annotated[int, msgspec.Meta(gt=0, le=1024)] | None
-    executor: Literal["local", "dask"]
-    scheduler: Annotated[str, msgspec.Meta(pattern=r"^((tcp|tls)://)?[^/]+:\d+$")] | None
-    budget_usd: Annotated[float, msgspec.Meta(ge=0)]
-    allow_unknown_price: bool
-    retry_failed: Retry
-    reuse_shared: bool
-    scorers: list[str]
-    scorer_options: dict[str, dict[str, Any]]
-
-    def __post_init__(self) -> None:
-        if (self.executor == "dask") != bool(self.scheduler):
-            raise OpbError("executor=dask and scheduler=ADDRESS go together: give both or neither")
-        names = [folder_name(scorer) for scorer in self.scorers]
-        for name in self.scorer_options.keys() - {*names, *BUILT_IN}:
-            raise OpbError(f"scorer_options.{name} is for no scorer of this run: {validate.suggest(name, names)}")
-
-    @property
-    def processes(self) -> Workers:
-        return Workers(self.workers, self.scheduler)
-
-    def to_yaml(self) -> str:
-        return yaml.safe_dump(msgspec.to_builtins(self), sort_keys=False, allow_unicode=True)
 
 
 def from_settings(settings: dict[str, Any]) -> Config:
@@ -74,7 +28,7 @@ def from_settings(settings: dict[str, Any]) -> Config:
     if isinstance(settings["scorers"], str):
         settings["scorers"] = settings["scorers"].split(",")
     settings.pop("composed_from", None)
-    return validate.convert(settings, Config)
+    return validate.convert(conf_files.resolved(settings), Config)
 
 
 def from_overrides(overrides: Sequence[str]) -> Config:
@@ -149,13 +103,9 @@ def _hydra_override(override: str) -> str:
     if not equals:
         raise OpbError(f"{override}: expected KEY=VALUE, such as system=tesseract or rows.sample=5")
     if key in GROUPS:
-        from opb.systems import catalog
-
-        names = catalog.names() if key == "system" else conf_files.names(key)
-        if value not in names:
-            raise conf_files.unknown(key, value, names)
-        if value in conf_files.choices(key):
-            conf_files.load(key, value)  # names a fault in the file more plainly than Hydra does
+        if value not in conf_files.names(key):
+            raise conf_files.unknown(key, value, conf_files.names(key))
+        conf_files.load(key, value)  # names a fault in the file more plainly than Hydra does
         return override
     is_path = key.endswith(("path", "manifest")) and value != "null"
     is_plain = re.fullmatch(r"[\w.+-]*", value, re.ASCII) and not is_path

@@ -12,7 +12,6 @@ from opb.dataset import pins
 from opb.dataset.files import Folder, read_text
 from opb.dataset.manifest import Row, name_key
 from opb.errors import OpbError
-from opb.util.hashing import digest
 
 if TYPE_CHECKING:
     from opb.unit_tests.gold import Test
@@ -31,9 +30,11 @@ class Dataset:
         self.manifest = manifest
         self.rows = rows
         self.left_out: set[str] = set()  # a line for each test that reading the gold has skipped so far
+        self._known_hashes: dict[str, str] = {}
 
     def download(self, rows: Sequence[Row], pages: bool = True) -> None:
-        self.files.download(self._file_names(rows) if pages else self._gold_names(rows))
+        if self.files.revision:  # a folder's files are all here already
+            self.files.download(self._file_names(rows) if pages else self._gold_names(rows))
 
     def tests(self, row: Row) -> "list[Test]":
         return self.parse(row, self.gold(row))
@@ -64,23 +65,46 @@ class Dataset:
         text = self._read_transcript(row, LINES)
         return None if text is None else [line.strip() for line in text.split("\n") if line.strip()]
 
+    def output_names(self, row: Row) -> list[str]:
+        """The names, less their suffix, that a user's prediction for this page may have."""
+        return [row.page_id]
+
     def page_hashes(self, rows: Sequence[Row]) -> dict[str, str]:
         if broken := self.broken_pins(rows):
             raise OpbError("\n".join(broken))
-        hashes = self.files.hashes([row.doc_path for row in rows])
-        return {row.page_id: sha256 for row, sha256 in zip(rows, hashes, strict=True)}
+        return self._hashes({row.page_id: row.doc_path for row in rows})
 
-    def gold_digest(self, rows: Sequence[Row]) -> str:
-        """Changes with any of these rows' gold files or transcripts, which it does not parse."""
-        names = self._gold_names(rows)
-        return digest([(row.page_id, row.gt_path) for row in rows], names, self.files.hashes(names))
+    def version_hashes(self, rows: Sequence[Row]) -> dict[str, str]:
+        """What stands for each page in the benchmark version. A benchmark that is graded without pages overrides it."""
+        return self.page_hashes(rows)
+
+    def gold_hashes(self, rows: Sequence[Row]) -> dict[str, str]:
+        """By page id, a hash that changes with the page's gold, which it does not parse."""
+        return self._hashes({row.page_id: row.gt_path for row in rows})
+
+    def transcript_hashes(self, rows: Sequence[Row]) -> dict[str, str]:
+        hashes = {row.page_id: "" for row in rows}
+        for kind in (TRANSCRIPT, LINES) if self._transcripts else ():
+            names = {row.page_id: name for row in rows if (name := self._transcript_name(row, kind))}
+            for page_id, sha256 in self._hashes(names).items():
+                hashes[page_id] += kind + sha256
+        return hashes
 
     def pin(self) -> Path:
         return pins.write(self.files, self._file_names(self.rows) + self._own_manifest())
 
     def broken_pins(self, rows: Sequence[Row]) -> list[str]:
+        if not self._is_pinned:
+            return []
         transcripts = (f"transcripts/{row.page_id}{kind}" for row in rows for kind in (TRANSCRIPT, LINES))
         return pins.problems(self.files, self._file_names(rows), chain(self._own_manifest(), transcripts))
+
+    def _hashes(self, names: dict[str, str]) -> dict[str, str]:
+        """Each file is hashed once, however many runs and scorers ask. To see later edits, open the dataset again."""
+        if new := list(set(names.values()) - self._known_hashes.keys()):
+            new.sort()
+            self._known_hashes.update(zip(new, self.files.hashes(new), strict=True))
+        return {page_id: self._known_hashes[name] for page_id, name in names.items()}
 
     def _own_manifest(self) -> list[str]:
         return [self.manifest] if self.manifest and not Path(self.manifest).is_absolute() else []
@@ -99,6 +123,10 @@ class Dataset:
 
     def _transcript_name(self, row: Row, kind: str) -> str | None:
         return self._transcripts.get(name_key(f"transcripts/{row.page_id}{kind}"))
+
+    @cached_property
+    def _is_pinned(self) -> bool:
+        return pins.FILE in self.files.names_in()
 
     @cached_property
     def _transcripts(self) -> dict[str, str]:

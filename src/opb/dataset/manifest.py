@@ -174,15 +174,14 @@ def import_pyarrow_alone() -> None:
 
 def _parquet_records(path: Path) -> Records:
     import pyarrow
-    from pyarrow._parquet import ParquetReader  # pyarrow.parquet has it too, but loads every cloud's file system
+    import pyarrow.parquet
 
-    reader = ParquetReader()
     try:
-        reader.open(pyarrow.BufferReader(read_bytes(path, MAX_BYTES)))
-        _check_size(reader.metadata.num_rows, path)
-        _columns(reader.schema_arrow.names, path)
-        wanted = [index for index, parts in enumerate(reader.column_paths) if _column(parts[0]) in COLUMNS]
-        table = reader.read_all(column_indices=wanted, use_threads=False)
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(read_bytes(path, MAX_BYTES)))
+        _check_size(file.metadata.num_rows, path)
+        headings = file.schema_arrow.names
+        _columns(headings, path)
+        table = file.read([heading for heading in headings if _column(heading) in COLUMNS], use_threads=False)
         records = table.rename_columns([_column(name) for name in table.column_names]).to_pylist()
     except (pyarrow.ArrowException, OSError, UnicodeError) as error:
         raise OpbError(f"{path}: not a Parquet file: {' '.join(str(error).split())}") from error

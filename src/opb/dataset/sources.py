@@ -1,74 +1,81 @@
 """Opening a dataset from a folder, from the Hugging Face hub, or by the name of its config."""
 
-import argparse
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from opb.dataset import olmocr
 from opb.dataset.dataset import Dataset
-from opb.dataset.files import Folder, read_text
-from opb.dataset.manifest import MAX_BYTES, SUFFIXES, inner_path, read_manifest
+from opb.dataset.files import Folder
+from opb.dataset.manifest import SUFFIXES, inner_path, read_manifest
 from opb.errors import OpbError
 from opb.util import paths
 
 SAMPLE = "data/sample"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """The flags by which a command names a dataset."""
-    parser.add_argument(
-        "--dataset", required=True, help="a folder, hf://datasets/<repo>[@revision], or sample, omni, omni-v1.0, olmocr"
-    )
-    parser.add_argument("--manifest", help="one of the dataset's manifests, or the path of one elsewhere")
+class Location(msgspec.Struct):
+    """A dataset that has been found, and not yet read."""
+
+    files: Folder
+    manifest: str | None  # its name in the dataset, or else its absolute path
+    name: str
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        """The same for any two ways of naming one dataset."""
+        return self.files.source, self.manifest
+
+    def open(self) -> Dataset:
+        """Read the manifest, and nothing else."""
+        dataset, problems = self.open_sound_rows()
+        if problems:
+            raise OpbError("\n".join(problems))
+        return dataset
+
+    def open_sound_rows(self) -> tuple[Dataset, list[str]]:
+        """The dataset without its faulty rows, and one line for each of those."""
+        files, manifest = self.files, self.manifest
+        suites = olmocr.test_files(files)
+        if manifest:
+            rows, problems = read_manifest(Path(manifest) if Path(manifest).is_absolute() else files.fetch(manifest))
+        elif suites:
+            rows, problems = olmocr.read_rows(files, suites)
+        else:
+            raise OpbError(
+                f"{files.source}: not a dataset: it has no manifest.parquet, manifest.csv or manifest.jsonl "
+                "(`opb dataset build` makes one from documents)"
+            )
+        layout = olmocr.OlmocrBench if rows and all(row.gt_path in suites for row in rows) else Dataset
+        dataset = layout(files, manifest, rows)
+        dataset.name = self.name
+        return dataset, problems
 
 
 def open_dataset(source: str, manifest: str | None = None) -> Dataset:
-    """Read the manifest, and nothing else."""
-    dataset, problems = open_sound_rows(source, manifest)
-    if problems:
-        raise OpbError("\n".join(problems))
-    return dataset
+    return locate(source, manifest).open()
 
 
-def open_sound_rows(source: str, manifest: str | None = None) -> tuple[Dataset, list[str]]:
-    """The dataset without its faulty rows, and one line for each of those."""
+def locate(source: str, manifest: str | None = None) -> Location:
     source = str(source)
     config = _config(source)
-    files = _open_files(config.get("path") or source)
+    files = _open_files(str(config.get("path") or source))
     manifest = manifest or config.get("manifest") or _default_manifest(files)
-    suites = olmocr.test_files(files)
-    if manifest:
-        manifest, path = _find_manifest(files, str(manifest))
-        rows, problems = read_manifest(path)
-    elif suites:
-        rows, problems = olmocr.read_rows(files, suites)
-    else:
-        raise OpbError(
-            f"{files.source}: not a dataset: it has no manifest.parquet, manifest.csv or manifest.jsonl "
-            "(`opb dataset build` makes one from documents)"
-        )
-    layout = olmocr.OlmocrBench if rows and all(row.gt_path in suites for row in rows) else Dataset
-    dataset = layout(files, manifest, rows)
-    dataset.name = config.get("name") or dataset.name
-    return dataset, problems
+    return Location(files, manifest and _find_manifest(files, str(manifest)), config.get("name") or files.name)
 
 
-def _config(source: str) -> dict[str, str | None]:
+def _config(source: str) -> dict[str, Any]:
     """The dataset config that `source` names. A folder of that name comes first."""
     if paths.resolve(source).is_dir():
         return {}
-    import msgspec.yaml
+    from opb.config import files as conf_files  # it loads YAML, which a folder has no need of
 
-    from opb.config import files as conf_files  # like the line above, it loads YAML, which a folder has no need of
-
-    configs = conf_files.choices("dataset")
-    if source not in configs:
+    if source not in conf_files.choices("dataset"):
         return {}
-    try:
-        config = msgspec.yaml.decode(read_text(configs[source], MAX_BYTES), type=dict[str, str | None])
-    except msgspec.DecodeError as error:
-        raise OpbError(f"{configs[source]}: not a dataset config: {' '.join(str(error).split())}") from error
+    config = conf_files.resolved(conf_files.load("dataset", source), "dataset")
     if not config.get("path"):
-        raise OpbError(f"{configs[source]}: sets no path; give the dataset's folder instead")
+        raise OpbError(f"{conf_files.choices('dataset')[source]}: sets no path; give the dataset's folder instead")
     return config
 
 
@@ -98,15 +105,15 @@ def _default_manifest(files: Folder) -> str | None:
     return found[0] if found else None
 
 
-def _find_manifest(files: Folder, manifest: str) -> tuple[str, Path]:
-    """Its name in the dataset, or else its absolute path; and the file."""
+def _find_manifest(files: Folder, manifest: str) -> str:
+    """Its name in the dataset, or else its absolute path."""
     try:
         name = inner_path(manifest)
     except ValueError:
         name = ""
     if name in files.names_in(name.rpartition("/")[0]):
-        return name, files.fetch(name)
+        return name
     path = paths.resolve(manifest)
     if not path.is_file():
         raise OpbError(f"{manifest}: no such manifest in {files.source} or in {paths.workspace()}")
-    return str(path), path
+    return str(path)

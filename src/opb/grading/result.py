@@ -1,69 +1,49 @@
 """A graded run in short: for the terminal, and for DVC's tables and plots."""
 
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path
 
-from opb.runs.folder import METRICS, PLOT, UNIT_TESTS, Run
-from opb.unit_tests.summary import RANKED
+from opb.runs.folder import METRICS, PLOT, REPORT
+from opb.runs.summary import Summary, ranking
+from opb.scorers.catalog import load_scorer
 from opb.util.files import write_json
+from opb.util.terminal import print_table
 
 
-def write_metrics(run: Run, summary: dict[str, Any]) -> None:
+def write_metrics(run: Path, summary: Summary) -> None:
     """Few and short, to fit a terminal. Scores are in points out of 100."""
     families = {name: _points(family["score"]) for name, family in summary["families"].items()}
     metrics = {
         "headline": _points(summary["headline"]),
-        **{name: families.get(name) for name in RANKED},
+        **{name: families.get(name) for name in summary["ranked_families"]},
         "usd_1k": summary["usd_per_1000_pages"],
         "latency": summary["latency"],
         "coverage": round(summary["coverage"], 3),
         "version": summary["benchmark_version"],
     }
-    write_json(run.path / METRICS, metrics)
-    write_json(run.path / PLOT, [{"family": name, "score": score} for name, score in families.items()])
+    write_json(run / METRICS, metrics)
+    write_json(run / PLOT, [{"family": name, "score": score} for name, score in families.items()])
 
 
-def describe(run: Run, summaries: dict[str, dict[str, Any]] | None = None) -> str:
-    """The `summaries` of some scorers, or else all that the run has."""
-    summaries = summaries or run.summaries()
-    main = summaries.get(UNIT_TESTS)
-    rows = _unit_test_rows(main) if main else []
-    for name, other in summaries.items():
-        if name != UNIT_TESTS and other.get("score") is not None:
-            kind = "an estimate" if name == "reference_free" else "not ranked"
-            rows.append((name, f"{_points(other['score']):5.1f}  {other['pages']} pages, {kind}"))
+def print_result(run: Path, summaries: Mapping[str, Summary]) -> None:
+    main = ranking(summaries)
+    rows = [("system", f"{main['system']} on {main['dataset']['name']}, {main['rows']} pages")] if main else []
+    for summary in sorted(summaries.values(), key=lambda summary: not summary["ranks"]):
+        if summary["ranks"] or summary["pages"]:
+            rows += load_scorer(summary["scorer"]).describe(summary)
     rows += _run_rows(main) if main else []
-    notes = [note for summary in summaries.values() for note in list(summary.get("notes", {}).items())[:3]]
-    rows += [("note", f"{note!r} on {count} pages") for note, count in notes]
-    rows.append(("run", str(run.path)))
-    rows += [("report", str(page)) for page in run.path.glob("report/index.html")]
-    width = max(len(name) for name, _ in rows)
-    return "\n".join(f"{name:<{width}}  {text}" for name, text in rows)
+    notes = {note: count for summary in summaries.values() for note, count in summary["notes"].items()}
+    rows += [("note", f"{note!r} on {count} pages") for note, count in list(notes.items())[:5]]
+    rows.append(("run", str(run)))
+    rows += [("report", str(page)) for page in run.glob(f"{REPORT}/index.html")]
+    print_table(rows, left=None)
 
 
-def _unit_test_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
-    rows = [("system", f"{summary['system']} on {summary['dataset']['name']}, {summary['rows']} pages")]
-    if summary["headline"] is not None:
-        rows.append(("headline", f"{_points(summary['headline']):5.1f}"))
-    elif summary["text_tables"] is not None:
-        rows.append(("text + tables", f"{_points(summary['text_tables']):5.1f}  no headline, for want of layout"))
-    else:
-        rows.append(("headline", " none  these pages have no ranked tests that the system can take"))
-    families = summary["families"]
-    for name in sorted(families, key=lambda name: (*RANKED, name).index(name)):
-        family = families[name]
-        if family["score"] is None:
-            rows.append((name, "unsupported"))
-        else:
-            aside = "" if name in RANKED else ", not ranked"
-            rows.append((name, f"{_points(family['score']):5.1f}  {family['passed']}/{family['tests']} tests{aside}"))
-    return rows
-
-
-def _run_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
+def _run_rows(summary: Summary) -> list[tuple[str, str]]:
     rows = []
     if failed := ", ".join(f"{count} {cause}" for cause, count in summary["failed"].items() if count):
         rows.append(("failed pages", f"{failed}; coverage {summary['coverage']:.1%}"))
-    rows += [("", f"{count} × {message!r}") for message, count in summary.get("errors", {}).items()]
+    rows += [("", f"{count} × {message!r}") for message, count in summary["errors"].items()]
     if summary["cost_usd"]:
         estimated = ", estimated" if summary["cost_estimated"] else ""
         rows.append(

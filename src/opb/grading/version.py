@@ -1,52 +1,28 @@
-"""Versions are computed, never typed: from the pages, the tests and the source of the scorer."""
+"""Versions are computed, never typed: from the pages, the tests and the code that decides verdicts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
 
+from opb.grading.grades import GradedPage
+from opb.scorers.contract import VERSION_LENGTH, Scorer
+from opb.util.code import code_digest, source_files
 from opb.util.hashing import digest
 
-if TYPE_CHECKING:
-    from opb.dataset.dataset import Dataset
-    from opb.dataset.manifest import Row
-    from opb.unit_tests.gold import Test
-
-PACKAGE = Path(__file__).parents[1]
-LENGTH = 10
+# This code shapes what a grading writes, or turns a gold file into tests. A change to it grades pages again, and
+# changes the benchmark version only if the tests then come out differently.
+GRADING_CODE = ("grading", "dataset", "scorers/contract.py")
 
 
-def source_digest(sources: Iterable[Path]) -> str:
-    """The hash of source files and folders, the same wherever they lie and however their lines end."""
-    files = [file for path in sources for file in ([path] if path.is_file() else _sources_in(path))]
-    return digest(*(file.read_bytes().replace(b"\r\n", b"\n") for file in files))
+def benchmark_version(scorer: Scorer, pages: Mapping[str, GradedPage]) -> str:
+    questions = sorted((page_id, page.question) for page_id, page in pages.items())
+    return digest(scorer.version, scorer.options, questions)[:VERSION_LENGTH]
 
 
-def _sources_in(folder: Path) -> list[Path]:
-    files = (file for file in folder.rglob("*") if file.is_file() and file.suffix not in (".pyc", ".swp"))
-    return sorted((file for file in files if not file.name.startswith(".")), key=Path.as_posix)
+def rules_of(scorer: Scorer) -> str:
+    """The hash of the code and the options that a scorer's grades hold for."""
+    return digest(scorer.target, scorer.version, scorer.options, _plumbing(scorer.wording))
 
 
 @cache
-def scorer_version() -> str:
-    """Of all that stands between a prediction file and a score, KaTeX included."""
-    return source_digest(
-        PACKAGE / name for name in ("unit_tests", "document", "runs/predictions.py", "dataset/olmocr.py")
-    )[:LENGTH]
-
-
-def tests_digest(tests: "Sequence[Test]") -> str:
-    from opb.unit_tests.gold import canonical
-
-    return digest(canonical(tests))
-
-
-def version_of(rows: "Sequence[Row]", pages: Mapping[str, str], tests: Mapping[str, str]) -> str:
-    """`pages` and `tests` hold each page id's hashes."""
-    parts = sorted((row.page_id, pages[row.page_id], tests[row.page_id], row.group or "") for row in rows)
-    return digest(scorer_version(), parts)[:LENGTH]
-
-
-def benchmark_version(dataset: "Dataset", rows: "Sequence[Row]") -> str:
-    dataset.download(rows, pages=False)
-    return version_of(rows, dataset.page_hashes(rows), {row.page_id: tests_digest(dataset.tests(row)) for row in rows})
+def _plumbing(wording: tuple[str, ...]) -> str:
+    return code_digest(source_files([*GRADING_CODE, *wording]))

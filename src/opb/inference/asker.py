@@ -12,15 +12,17 @@ import msgspec
 import tenacity
 from filelock import Timeout
 
+from opb.config.schema import Retry
 from opb.errors import OpbError
 from opb.inference.call import Call, Stopped, ask_here
 from opb.inference.limits import Budget, Outage, Throttle
 from opb.inference.replies import has_failed
 from opb.inference.store import Store
 from opb.inference.workers import ask_in_worker
-from opb.runs.records import Attempt, Entry, Failure, Retry
+from opb.runs.records import Attempt, Entry, Failure
 from opb.systems.contract import MAX_REPLY_BYTES, System
 from opb.systems.failures import AskAgain, PageFailed, Throttled, Transient
+from opb.systems.secrets import without_keys
 
 TRIES = 5  # for errors that may pass; a 429 is tried until the page's time ends
 BILLED_TRIES = 2  # for those that may have been billed, such as a dropped connection
@@ -141,7 +143,9 @@ class Asker:
             except PageFailed as failure:
                 if isinstance(failure, Throttled):
                     self._throttle.back_off(sent_at)
-                self._note(call, Attempt(failure.reply, Failure(failure.cause, self._without_keys(str(failure)))))
+                keys = filter(None, map(os.environ.get, self.system.keys()))
+                message = without_keys(str(failure), keys)[:2000]
+                self._note(call, Attempt(failure.reply, Failure(failure.cause, message)))
                 if failure.reply is not None:
                     self._save(call.entry)
                 raise
@@ -197,8 +201,3 @@ class Asker:
         if self.stopping.is_set():
             raise Stopped
         self._still_wanted()
-
-    def _without_keys(self, message: str) -> str:
-        for key in filter(None, map(os.environ.get, self.system.keys())):
-            message = message.replace(key, "<key>") if len(key) >= 8 else message
-        return message[:2000]

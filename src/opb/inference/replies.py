@@ -4,7 +4,8 @@ from typing import Any
 
 import msgspec
 
-from opb.runs.records import Answer, Entry, Failure, Retry
+from opb.config.schema import Retry
+from opb.runs.records import Answer, Entry, Failure
 from opb.systems.contract import Reading, System
 from opb.systems.failures import PageFailed
 

@@ -13,8 +13,7 @@ import msgspec
 from filelock import BaseFileLock, FileLock
 
 from opb.errors import OpbError
-from opb.runs.folder import Run
-from opb.runs.records import STORE_FORMAT, Entry
+from opb.runs.records import STORE_FORMAT, Entry, Record, read_json
 from opb.util import paths
 from opb.util.files import write_atomic
 
@@ -59,11 +58,11 @@ class Store:
         except OSError as error:
             raise OpbError(f"{error.filename}: cannot store an answer: {error.strerror}") from error
 
-    def adopt(self, run: Run, page_ids: Iterable[str]) -> None:
+    def adopt(self, run: Path, page_ids: Iterable[str]) -> None:
         """Take in the entries of a run's records, unless the store's own are as good. Damaged records are passed by."""
         for page_id in page_ids:
             try:
-                record = run.record(page_id)
+                record = read_json(run / "records" / f"{page_id}.json", Record)
             except OpbError:
                 continue
             for entry in record.requests.values() if record else ():

@@ -1,45 +1,31 @@
 """A config, worked out: the system, the pages, and the key of every answer. Each stage does this anew."""
 
-import hashlib
 import re
-from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
 from opb.config import files as conf_files
-from opb.config.loader import Config
+from opb.config.schema import Config, Retry
 from opb.dataset.manifest import Row
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
+from opb.inference.keys import answer_key, identities, requests_for
 from opb.inference.store import Store
 from opb.pipeline import rows
-from opb.runs.folder import Origin, Run, Settings
-from opb.runs.records import Retry
+from opb.runs.folder import Origin
+from opb.runs.opening import CURRENT
+from opb.runs.run import Run, Settings
+from opb.scorers.catalog import BUILT_IN, default_scorers, load_scorer
+from opb.scorers.contract import Scorer
+from opb.scorers.function import folder_name
 from opb.systems import catalog
-from opb.systems.contract import System
 from opb.util import paths
 from opb.util.hashing import digest
+from opb.util.parallel import Workers
+from opb.util.validate import suggest
 
 RUNS = Path("runs")
 NOT_IN_NAME = ("about", "base_url", "key_env", "price")  # a hosted system's endpoint comes in with its identity
-
-
-def requests_for(system: System, outputs: Collection[str]) -> list[str]:
-    """A page's requests: for the outputs that it needs and the system gives."""
-    wanted = {"html" if output == "markdown" else output for output in outputs}
-    given = [output for output in system.gives() if output in wanted]
-    return system.requests(given) if given else []
-
-
-def answer_key(identity: str, page_hash: str) -> str:
-    return hashlib.sha256(f"{identity} {page_hash}".encode()).hexdigest()
-
-
-def identities(system: System) -> dict[str, str]:
-    requests = {request for output in system.gives() for request in system.requests([output])}
-    return {
-        request: digest(system.identity(request)) for request in sorted({*requests, *system.requests(system.gives())})
-    }
 
 
 class Job:
@@ -48,12 +34,13 @@ class Job:
         if config.dataset.path is None:
             raise OpbError(f"dataset={config.dataset.name} needs dataset.path=DIR")
         self.config = config
-        self.run = Run((out or RUNS) / "current")
+        self.workers = Workers(config.workers, config.scheduler)
+        self.folder = (out or RUNS) / CURRENT  # where the run is made
         self.kept_in = out or paths.resolve(RUNS)
         self.kept_as: Path | None = None  # instead of its name in `kept_in`
         self.system = catalog.build(config.system)
-        if resuming and (settings := resuming.settings()):
-            self.dataset, self.origin = resuming.dataset(), settings.dataset
+        if resuming:
+            self.dataset, self.origin = resuming.dataset(), resuming.settings.dataset
         else:
             self.dataset = open_dataset(str(config.dataset.path), config.dataset.manifest)
             self.origin = self._origin()
@@ -93,6 +80,15 @@ class Job:
         options = {key: value for key, value in self.system.options().items() if key not in NOT_IN_NAME}
         label = re.sub(r"[^\w.+-]+", "-", self.system.name).strip(".-")
         return f"{label}-{digest(options, self.keys, self.origin.name)[:8]}"
+
+    def scorers(self) -> list[Scorer]:
+        """The dataset's default scorers, and the config's."""
+        config = self.config
+        names = [folder_name(target) for target in config.scorers]
+        for name in config.scorer_options.keys() - {*names, *BUILT_IN}:
+            raise OpbError(f"scorer_options.{name} is for no scorer of this run: {suggest(name, names)}")
+        targets = dict.fromkeys([*(scorer.target for scorer in default_scorers(self.dataset)), *config.scorers])
+        return [load_scorer(target, config.scorer_options.get(folder_name(target))) for target in targets]
 
     def _origin(self) -> Origin:
         """The dataset, without this machine's paths where the run lies in the same workspace."""

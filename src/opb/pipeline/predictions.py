@@ -18,17 +18,19 @@ from opb.inference.replies import read_answer, requests_to_ask
 from opb.inference.store import Store
 from opb.inference.workers import end_workers
 from opb.pipeline.job import Job
-from opb.pipeline.unanswered import approve, outstanding
+from opb.pipeline.unanswered import approve, find_unanswered
+from opb.runs.folder import clear_grades
+from opb.runs.run import load_run
 from opb.util import parallel
 from opb.util.files import write_atomic, write_json
 from opb.util.hashing import digest
 from opb.util.progress import progress
 
 
-def answer(job: Job, *, yes: bool = False, still_wanted: Callable[[], None] = lambda: None) -> None:
-    if job.run.settings() is None and any(job.run.path.glob("predictions/*")):
-        raise OpbError(f"{job.run.path} holds predictions that opb did not make, and would be overwritten: move it")
-    missing = outstanding(job)
+def write_predictions(job: Job, *, yes: bool = False, still_wanted: Callable[[], None] = lambda: None) -> None:
+    if load_run(job.folder) is None and any(job.folder.glob("predictions/*")):
+        raise OpbError(f"{job.folder} holds predictions that opb did not make, and would be overwritten: move it")
+    missing = find_unanswered(job)
     to_ask = [row for row in job.rows if row.page_id in missing.pages]
     with ExitStack() as stack:
         if to_ask:  # every refusal comes before the run folder is touched
@@ -51,13 +53,13 @@ class _Writer:
         self._store = Store()
         self._server: dict[str, Any] | None = None
         self.written: dict[str, str] = {}
-        job.run.clear_grades()
+        clear_grades(job.folder)
         for name in ("records", "predictions"):
             with suppress(FileNotFoundError):
-                shutil.rmtree(job.run.path / name)
-            (job.run.path / name).mkdir(parents=True)
-        write_atomic(job.run.path / "config.yaml", job.config.to_yaml().encode())
-        write_json(job.run.path / "settings.json", job.settings())
+                shutil.rmtree(job.folder / name)
+            (job.folder / name).mkdir(parents=True)
+        write_atomic(job.folder / "config.yaml", job.config.to_yaml().encode())
+        write_json(job.folder / "settings.json", job.settings())
 
     def write(self, row: Row) -> bool:
         """Write a page that has nothing left to ask. Returns whether it has its outputs."""
@@ -70,8 +72,8 @@ class _Writer:
         prediction = msgspec.json.encode({"pages": [fields.pop("outputs")]})
         record = msgspec.json.encode(fields)
         if not answer.error:
-            (self._job.run.path / "predictions" / f"{row.page_id}.json").write_bytes(prediction)
-        write_atomic(self._job.run.path / "records" / f"{row.page_id}.json", record)
+            (self._job.folder / "predictions" / f"{row.page_id}.json").write_bytes(prediction)
+        write_atomic(self._job.folder / "records" / f"{row.page_id}.json", record)
         self.written[row.page_id] = digest(record, prediction)
         return not answer.error
 
@@ -79,8 +81,8 @@ class _Writer:
         for row in self._job.rows:
             if row.page_id not in self.written:
                 self.write(row)
-        write_json(self._job.run.path / "server.json", self._server)
-        write_json(self._job.run.path / "settings.json", self._job.settings(digest(self.written)))
+        write_json(self._job.folder / "server.json", self._server)
+        write_json(self._job.folder / "settings.json", self._job.settings(digest(self.written)))
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from opb.config.loader import Rows
+from opb.config.schema import Rows
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
 from opb.util.hashing import digest

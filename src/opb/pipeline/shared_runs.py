@@ -16,10 +16,13 @@ import msgspec
 import yaml
 
 from opb.errors import OpbError
+from opb.inference.keys import identities
 from opb.inference.store import Store
-from opb.pipeline.job import Job, identities
+from opb.pipeline.job import Job
 from opb.pipeline.keeping import keep
-from opb.runs.folder import Run
+from opb.runs.folder import read_summary
+from opb.runs.run import load_run
+from opb.runs.summary import UNIT_TESTS
 from opb.systems import catalog
 from opb.util import paths
 from opb.util.files import write_atomic
@@ -58,7 +61,7 @@ def adopt_shared(job: Job) -> list[str]:
             except OpbError as error:
                 return [str(error)]
             else:
-                Store().adopt(Run(Path(folder)), [file.stem for file in Path(folder, "records").iterdir()])
+                Store().adopt(Path(folder), [file.stem for file in Path(folder, "records").iterdir()])
                 write_atomic(marker, b"")
     return unread
 
@@ -67,25 +70,25 @@ def collect(runs: Path) -> Iterator[str]:
     """Keep every committed run and pulled experiment under `runs`, and their replies in the store."""
     for shared in _committed():
         with tempfile.TemporaryDirectory() as folder:
-            run = Run(Path(folder))
             try:
-                _copy_out(shared, list(shared.outs), run.path)
+                _copy_out(shared, list(shared.outs), Path(folder))
             except NotShared as error:
                 yield f"skipped: {error}"
                 continue
-            if (settings := run.settings()) is None:
+            if (run := load_run(Path(folder))) is None:
                 continue
-            Store().adopt(run, settings.pages)
-            kept = Run(runs / settings.name)
-            if kept.summary() and _coverage(kept) >= _coverage(run):
-                yield f"{shared.where}: already kept as {kept.path}"
+            Store().adopt(run.path, run.settings.pages)
+            kept = runs / run.name
+            if _coverage(kept) >= max(_coverage(run.path), 0):
+                yield f"{shared.where}: already kept as {kept}"
             else:
-                keep(run, kept.path)
-                yield f"{shared.where}: kept as {kept.path}"
+                keep(run.path, kept)
+                yield f"{shared.where}: kept as {kept}"
 
 
-def _coverage(run: Run) -> float:
-    return float((run.summary() or {}).get("coverage", 0))
+def _coverage(run: Path) -> float:
+    summary = read_summary(run / UNIT_TESTS)
+    return summary["coverage"] if summary else -1
 
 
 def _committed() -> list[SharedRun]:

@@ -10,12 +10,14 @@ from opb.errors import OpbError
 from opb.inference.replies import requests_to_ask
 from opb.inference.store import Store
 from opb.pipeline.job import Job
-from opb.runs.folder import find_runs
+from opb.pipeline.shared_runs import adopt_shared
+from opb.runs.opening import folders_in
+from opb.runs.run import load_run
 
 MARGIN = 1.5  # over the estimate, when the user agrees to it
 
 
-class Outstanding(msgspec.Struct):
+class Unanswered(msgspec.Struct):
     pages: set[str]
     failed: set[str]  # and not to be asked again
     usd: float | None  # None: the price is unknown
@@ -32,20 +34,18 @@ class Outstanding(msgspec.Struct):
         )
 
 
-def outstanding(job: Job) -> Outstanding:
+def find_unanswered(job: Job) -> Unanswered:
     """Another run may have what the store lacks, or an answer where the store has a failure."""
     store = Store()
     missing = _not_in(store, job, job.keys)
     if missing.pages or missing.failed:
-        for run in [job.run, *find_runs(job.kept_in)]:
+        for folder in [job.folder, *folders_in(job.kept_in)]:
             with suppress(OpbError):  # a damaged run only has nothing to offer
-                settings = run.settings()
-                if settings and set(settings.identities.values()) & set(job.identities.values()):
-                    store.adopt(run, (missing.pages | missing.failed) & settings.pages.keys())
+                run = load_run(folder)
+                if run and set(run.settings.identities.values()) & set(job.identities.values()):
+                    store.adopt(folder, (missing.pages | missing.failed) & run.settings.pages.keys())
         missing = _not_in(store, job, missing.pages | missing.failed)
     if (missing.pages or missing.failed) and job.system.runs_on != "local" and job.config.reuse_shared:
-        from opb.pipeline.shared_runs import adopt_shared
-
         unread = adopt_shared(job)
         missing = _not_in(store, job, missing.pages | missing.failed)
         if unread and missing.pages:
@@ -53,7 +53,7 @@ def outstanding(job: Job) -> Outstanding:
     return missing
 
 
-def _not_in(store: Store, job: Job, page_ids: Iterable[str]) -> Outstanding:
+def _not_in(store: Store, job: Job, page_ids: Iterable[str]) -> Unanswered:
     pages, failed, purchases = set(), set(), {}
     for page_id in page_ids:
         entries = store.get_all(job.keys[page_id])
@@ -64,10 +64,10 @@ def _not_in(store: Store, job: Job, page_ids: Iterable[str]) -> Outstanding:
         if any(entry.failure for entry in entries.values()):
             failed.add(page_id)
     estimates = purchases.values()
-    return Outstanding(pages, failed - pages, None if None in estimates else sum(filter(None, estimates)))
+    return Unanswered(pages, failed - pages, None if None in estimates else sum(filter(None, estimates)))
 
 
-def approve(job: Job, missing: Outstanding, *, yes: bool = False) -> float:
+def approve(job: Job, missing: Unanswered, *, yes: bool = False) -> float:
     """The ceiling for this invocation. Above the budget, only a person at a terminal, or `--yes`, can agree."""
     budget = job.config.budget_usd
     if missing.usd is None and not job.config.allow_unknown_price:

@@ -1,1 +1,1 @@
-"""Runs: the store of answers, asking a system for them, the run folder and its grading."""
+"""One system's outputs on disk: a run that opb made, or a folder of a user's predictions."""

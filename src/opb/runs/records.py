@@ -1,16 +1,17 @@
 """What is kept of asking a system: an `Entry` for each request, and an `Answer` for each page."""
 
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
+from opb.config.schema import Retry
+from opb.errors import OpbError
 from opb.systems.contract import Cost, System
 from opb.systems.failures import Cause
 
 STORE_FORMAT = 1
-Retry = (
-    bool | Literal["all"]
-)  # the failures to ask again for: none, those that may pass, or all without a reply to read
+T = TypeVar("T")
 
 
 class Failure(msgspec.Struct, frozen=True):
@@ -93,3 +94,13 @@ class Answer(Record, kw_only=True):
     """A record with the outputs read from it."""
 
     outputs: dict[str, Any]
+
+
+def read_json(file: Path, kind: type[T]) -> T | None:
+    """One of a run's own files, or None if it is not there."""
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=kind)
+    except FileNotFoundError:
+        return None
+    except msgspec.DecodeError as error:
+        raise OpbError(f"{file}: damaged: {error}") from None

@@ -17,15 +17,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from opb.analysis.field import Field
-from opb.analysis.leaderboard import page_scores, scorers_beside
+from opb.analysis.field import Cohort
+from opb.analysis.graded import GradedRun
+from opb.analysis.leaderboard import page_scores
 from opb.analysis.verdicts import Verdicts, read_reasons
 from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
-from opb.runs.folder import Run
-from opb.runs.outputs import without_rows
-from opb.runs.predictions import find_predictions, read_prediction
+from opb.runs.predictions import read_prediction
 from opb.site.pictures import add_pictures
 from opb.util.parallel import map_chunks
 
@@ -46,10 +45,10 @@ class _Block(msgspec.Struct):
     bbox: tuple[float, float, float, float]
 
 
-def write_data(field: Field, folder: Path, picture_seconds: float) -> int:
+def write_data(cohort: Cohort, folder: Path, picture_seconds: float) -> int:
     """Returns the number of pictures that there was no time for."""
-    verdicts, dataset = field.verdicts, field.dataset
-    rows = _rows(field)
+    verdicts, dataset = cohort.verdicts, cohort.dataset
+    rows = _rows(cohort)
     number = {row.page_id: index for index, row in enumerate(rows)}
     page_of_test = np.array([number[page_id] for page_id in verdicts.pages], int)[verdicts.page]
     order = np.argsort(page_of_test, kind="stable")  # the browser wants each page's tests side by side
@@ -57,14 +56,14 @@ def write_data(field: Field, folder: Path, picture_seconds: float) -> int:
     ids = iter(verdicts.table["test_id"].take(order).to_pylist())
     pages = [(row, list(islice(ids, count))) for row, count in zip(rows, counts, strict=True)]
 
-    tasks = [partial(_write_tests, dataset and without_rows(dataset), pages, folder)]
-    tasks += [partial(_write_outputs, run, pages, folder, f"run{index}") for index, run in enumerate(field.runs)]
-    list(map_chunks(_perform, tasks, size=1, worth_sharing=WORTH_SHARING // len(rows) + 1))
+    tasks = [partial(_write_tests, dataset, pages, folder)]
+    tasks += [partial(_write_outputs, run, pages, folder, f"run{index}") for index, run in enumerate(cohort.runs)]
+    list(map_chunks(partial(_perform, tasks), range(len(tasks)), size=1, worth_sharing=WORTH_SHARING // len(rows) + 1))
 
-    failures = np.bincount(page_of_test, (verdicts.counted & ~verdicts.passed).sum(axis=0), len(rows))
+    failures = np.bincount(page_of_test, (verdicts.counted & (verdicts.passed < 1)).sum(axis=0), len(rows))
     worst_first = [rows[index] for index in np.argsort(-failures, kind="stable")]
-    pictures, undrawn = add_pictures(field, worst_first, folder / "pictures", picture_seconds)
-    beside = [{scorer: page_scores(run, scorer) for scorer in scorers_beside(run)} for run in field.runs]
+    pictures, undrawn = add_pictures(cohort, worst_first, folder / "pictures", picture_seconds)
+    extra = [{scorer: page_scores(run, scorer) for scorer in run.extra_scorers} for run in cohort.runs]
     documents: dict[str, int] = {}
     index = {
         "pages": [
@@ -72,7 +71,7 @@ def write_data(field: Field, folder: Path, picture_seconds: float) -> int:
             | pictures.get(row.page_id, {})
             for row, tests in pages
         ],
-        "beside": [{name: [run[name].get(row.page_id) for row in rows] for name in run} for run in beside],
+        "extra": [{name: [run[name].get(row.page_id) for row in rows] for name in run} for run in extra],
         "results": [bytes(run).decode() for run in ord("0") + _results(verdicts)[:, order]],
         "labels": {name: np.diff(np.flatnonzero(mask[order]), prepend=0).tolist() for name, mask in _labels(verdicts)},
     }
@@ -82,28 +81,28 @@ def write_data(field: Field, folder: Path, picture_seconds: float) -> int:
 
 def _results(verdicts: Verdicts) -> Any:
     """0 is unsupported, 1 a failure and 2 a pass."""
-    return verdicts.counted.astype(np.uint8) + verdicts.passed
+    return verdicts.counted.astype(np.uint8) + (verdicts.passed == 1)
 
 
 def _labels(verdicts: Verdicts) -> Iterable[tuple[str, Any]]:
     return ((f"{kind}:{name}", mask) for kind, masks in verdicts.slices.items() for name, mask in masks.items())
 
 
-def _rows(field: Field) -> list[Row]:
+def _rows(cohort: Cohort) -> list[Row]:
     """Without the dataset, the verdicts and scores still say which pages there were."""
-    run, verdicts = field.runs[0], field.verdicts
-    if field.dataset:
-        return run.rows(field.dataset)
-    documents = dict.fromkeys((page for name in scorers_beside(run) for page in page_scores(run, name)), "")
+    run, verdicts = cohort.runs[0], cohort.verdicts
+    if cohort.dataset:
+        return run.folder.rows(cohort.dataset)
+    documents = dict.fromkeys((page for name in run.extra_scorers for page in page_scores(run, name)), "")
     documents |= {
         verdicts.pages[p]: verdicts.documents[d] for p, d in zip(verdicts.page, verdicts.document, strict=True)
     }
     return [Row(page_id, document or page_id, "", "", "", ()) for page_id, document in documents.items()]
 
 
-def _perform(tasks: Sequence[Callable[[], None]]) -> None:
-    for task in tasks:
-        task()
+def _perform(tasks: Sequence[Callable[[], None]], chosen: Sequence[int]) -> None:
+    for number in chosen:
+        tasks[number]()
 
 
 def _write_tests(dataset: Dataset | None, pages: list[Page], folder: Path) -> None:
@@ -117,10 +116,8 @@ def _write_tests(dataset: Dataset | None, pages: list[Page], folder: Path) -> No
     _write_chunks(folder, "tests", pages, tests)
 
 
-def _write_outputs(run: Run, pages: list[Page], folder: Path, name: str) -> None:
-    reasons, files = read_reasons(run.path), {}
-    with suppress(OpbError):  # every page failed, or only the grades were kept
-        files = find_predictions(run.path, [row for row, _ in pages])
+def _write_outputs(run: GradedRun, pages: list[Page], folder: Path, name: str) -> None:
+    reasons, files = read_reasons(run), run.prediction_files([row for row, _ in pages])
 
     def output(row: Row, ids: list[str]) -> dict[str, Any]:
         why = {

@@ -2,7 +2,6 @@
 
 import io
 import math
-import shutil
 import sys
 import time
 from collections import defaultdict
@@ -14,14 +13,13 @@ from typing import Any
 
 import msgspec
 
-from opb.analysis.field import ESTIMATE, Field
-from opb.analysis.leaderboard import page_scores, scorers_beside
+from opb.analysis.field import ESTIMATE, Cohort
+from opb.analysis.leaderboard import page_scores
 from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
-from opb.runs.outputs import without_rows
-from opb.runs.predictions import find_predictions, read_prediction
-from opb.util.files import write_atomic
+from opb.runs.predictions import read_prediction
+from opb.util.files import link_or_copy, write_atomic
 from opb.util.hashing import digest, file_hashes
 from opb.util.parallel import map_chunks
 from opb.util.paths import cache_dir
@@ -40,12 +38,12 @@ class _Picture(msgspec.Struct):
         return {view: f"{self.key}-{view}.webp" for view in (COMPARED if self.prediction else ["page"])}
 
 
-def add_pictures(field: Field, rows: Sequence[Row], folder: Path, seconds: float) -> tuple[dict[str, Any], int]:
+def add_pictures(cohort: Cohort, rows: Sequence[Row], folder: Path, seconds: float) -> tuple[dict[str, Any], int]:
     """Draws in the order of `rows` until the time is up. Returns each page's pictures, and how many are left."""
-    if field.dataset is None:
+    if cohort.dataset is None:
         return {}, 0
     cache, deadline = cache_dir() / "pictures", time.time() + seconds
-    wanted = list(_wanted(field, field.dataset, rows))
+    wanted = list(_wanted(cohort, cohort.dataset, rows))
 
     def is_cached(picture: _Picture) -> bool:
         return all((cache / name).exists() for name in picture.files().values())
@@ -54,11 +52,11 @@ def add_pictures(field: Field, rows: Sequence[Row], folder: Path, seconds: float
     if len(missing) > 100 and seconds == math.inf:
         print(f"Drawing {len(missing):,} pictures, once (--quick does not wait for them)", file=sys.stderr)
         try:
-            field.dataset.download([picture.row for picture in missing])
+            cohort.dataset.download([picture.row for picture in missing])
         except OpbError as error:
             print(f"The pictures are left out: {error}", file=sys.stderr)
             deadline = 0
-    draw, tried = partial(_draw, without_rows(field.dataset), cache, deadline), 0
+    draw, tried = partial(_draw, cohort.dataset, cache, deadline), 0
     for count in map_chunks(draw, missing, size=4, worth_sharing=40):
         tried += count
         if not count:
@@ -69,17 +67,20 @@ def add_pictures(field: Field, rows: Sequence[Row], folder: Path, seconds: float
     for picture in filter(is_cached, wanted):
         found[picture.row.page_id][picture.slot] = picture.key
         for name in picture.files().values():
-            _link(cache / name, folder / name)
+            link_or_copy(cache / name, folder / name)
     return found, len(missing) - tried
 
 
-def _wanted(field: Field, dataset: Dataset, rows: Sequence[Row]) -> Iterator[_Picture]:
-    hashes = dataset.page_hashes(rows)
+def _wanted(cohort: Cohort, dataset: Dataset, rows: Sequence[Row]) -> Iterator[_Picture]:
+    try:
+        hashes = dataset.page_hashes(rows)
+    except OpbError:  # some benchmarks are graded without their pages
+        return
     compared: defaultdict[str, list[tuple[str, Path, object]]] = defaultdict(list)
-    for index, run in enumerate(field.runs):
-        if ESTIMATE in scorers_beside(run):
+    for index, run in enumerate(cohort.runs):
+        if ESTIMATE in run.extra_scorers:
             with suppress(OpbError):
-                files, scores = find_predictions(run.path, rows), page_scores(run, ESTIMATE)
+                files, scores = run.prediction_files(rows), page_scores(run, ESTIMATE)
                 for (page_id, file), sha256 in zip(files.items(), file_hashes(list(files.values())), strict=True):
                     compared[page_id].append((f"compared{index}", file.absolute(), (sha256, scores.get(page_id))))
     for row in rows:
@@ -110,12 +111,3 @@ def _images(page: Path, prediction: Path | None) -> dict[str, Any]:
 
     outputs = read_prediction(prediction)
     return pictures(page, outputs["blocks"], outputs.get("html")) if outputs.get("blocks") else {}
-
-
-def _link(source: Path, target: Path) -> None:
-    try:
-        target.hardlink_to(source)
-    except FileExistsError:  # two pages with one file
-        pass
-    except OSError:  # another disk
-        shutil.copyfile(source, target)

@@ -3,19 +3,17 @@
 import json
 import shlex
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from opb.analysis import tables
 from opb.analysis.bootstrap import THIN
-from opb.analysis.current import Grader
-from opb.analysis.field import Field, public_path
-from opb.analysis.leaderboard import MEASURES, TIER_RULE, Leaderboard, leaderboard
+from opb.analysis.field import Cohort, public_path
+from opb.analysis.leaderboard import MEASURES, TIER_RULE, Leaderboard
 from opb.analysis.verdicts import HARD
 from opb.errors import OpbError
-from opb.runs.folder import Run
+from opb.runs.opening import CURRENT
 from opb.site.data import PAGES_A_FILE, write_data
 from opb.util.files import replacing_folder, write_atomic, write_json
 
@@ -26,13 +24,7 @@ KATEX = Path(__file__).parents[1] / "document" / "katex"
 _OURS = b'<meta name="generator" content="opb">'
 
 
-def write_site(runs: Sequence[Run], out: Path) -> Path:
-    """The report of runs that have just been graded. Returns its index.html."""
-    field = Field([run.path for run in runs], Grader(regrade=False))
-    return write_report(field, leaderboard(field), out, PICTURE_SECONDS)
-
-
-def write_report(field: Field, board: Leaderboard, out: Path, picture_seconds: float) -> Path:
+def write_report(cohort: Cohort, board: Leaderboard, out: Path, picture_seconds: float) -> Path:
     """Replaces an earlier report in `out`, and leaves other files there alone."""
     index = out / "index.html"
     if index.exists() and _OURS not in index.read_bytes():
@@ -44,11 +36,13 @@ def write_report(field: Field, board: Leaderboard, out: Path, picture_seconds: f
         for asset in [*ASSETS.glob("*.js"), *ASSETS.glob("*.css"), KATEX / "katex.min.js"]:
             shutil.copyfile(asset, folder / asset.name)
         shutil.copyfile(KATEX / "LICENSE", folder / "katex.LICENSE.txt")
-        undrawn = write_data(field, folder, picture_seconds) if field.runs else 0
-    folders = [f"runs/{field.summaries[r]['run']}" if r.path.name == "current" else public_path(r) for r in field.runs]
+        undrawn = write_data(cohort, folder, picture_seconds) if cohort.runs else 0
+    folders = [
+        f"runs/{r.folder.name}" if r.folder.path.name == CURRENT else public_path(r.folder.path) for r in cohort.runs
+    ]
     report = {
         "board": msgspec.to_builtins(board),
-        "names": field.names(),  # in the order of the data files
+        "names": cohort.names(),  # in the order of the data files
         "measures": MEASURES,
         "tierRule": TIER_RULE,
         "hard": HARD,

@@ -1,36 +1,17 @@
 """Find a system by name, and build it from its settings."""
 
-import pkgutil
-import sys
-from pathlib import Path
 from typing import Any
 
 from opb.config import files as conf_files
 from opb.errors import OpbError
 from opb.systems.contract import System
-from opb.util import paths, validate
+from opb.util import validate
+from opb.util.imports import import_target
 
 
 def system(name: str, /, **options: Any) -> System:
     """The system of `conf/system/<name>.yaml`, with some options changed."""
-    return build(conf_files.merge(settings(name), options))
-
-
-def names() -> list[str]:
-    return sorted({*conf_files.names("system"), *plugins()})
-
-
-def settings(name: str) -> dict[str, Any]:
-    if name not in conf_files.choices("system") and name in plugins():
-        return plugins()[name]
-    return conf_files.load("system", name)
-
-
-def plugins() -> dict[str, dict[str, Any]]:
-    """The settings of the systems that installed packages offer, as entry points in the group `opb.systems`."""
-    from importlib.metadata import entry_points
-
-    return {point.name: {"name": point.name, "_target_": point.value} for point in entry_points(group="opb.systems")}
+    return build(conf_files.resolved(conf_files.merge(conf_files.load("system", name), options), "system"))
 
 
 def build(settings: dict[str, Any]) -> System:
@@ -46,13 +27,3 @@ def build(settings: dict[str, Any]) -> System:
     if not (isinstance(adapter, type) and issubclass(adapter, System)):
         raise OpbError(f"system._target_: {target} is no subclass of opb.System")
     return validate.convert(options, adapter, "system.")
-
-
-def import_target(target: str) -> Any:
-    """The object of a dotted name. A module in the working directory is found, as `python -m` would find it."""
-    if not target.startswith("opb."):
-        sys.path += [folder for folder in map(str, (Path.cwd(), paths.workspace())) if folder not in sys.path]
-    try:
-        return pkgutil.resolve_name(target)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise OpbError(f"cannot import {target}: {error}") from error

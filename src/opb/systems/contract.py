@@ -148,9 +148,3 @@ class System(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=Tr
     def worst_case(self, request: str) -> float | None:
         """The most that one request can be billed, where that may be far above the estimate."""
         return None
-
-    def predict(self, page: str | Path, outputs: Collection[str] | None = None, **settings: Any) -> Any:
-        """One page's `Answer`, from the store if it is there. `settings`: timeout, budget_usd, retry_failed."""
-        from opb.api import predict_page  # runs are built on this module
-
-        return predict_page(self, Path(page), outputs, **settings)

@@ -45,5 +45,15 @@ def replacing_folder(path: Path) -> Iterator[Path]:
     shutil.rmtree(old, ignore_errors=True)
 
 
+def link_or_copy(source: Path, target: Path) -> None:
+    """For a file that is never written in place."""
+    try:
+        target.hardlink_to(source)
+    except FileExistsError:
+        pass
+    except OSError:  # another disk
+        shutil.copyfile(source, target)
+
+
 def _draft_of(path: Path) -> Path:
     return path.with_name(f".{os.urandom(8).hex()}.tmp")

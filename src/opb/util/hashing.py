@@ -7,7 +7,7 @@ import os
 import stat
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,25 +37,46 @@ def digest(*values: object) -> str:
 
 def file_hashes(paths: Sequence[Path], max_bytes: float = math.inf) -> list[str]:
     """Each file's hash, as `sha256sum` gives it."""
-    by_folder: defaultdict[str, dict[Path, str]] = defaultdict(dict)
-    for path in paths:
-        folder, name = os.path.split(path)
-        by_folder[folder][path] = name
-    hashes: dict[Path, str] = {}
-    for folder, names in by_folder.items():
-        cache = cache_dir() / "hashes" / digest(str(Path(folder).absolute()))
-        known = _load(cache)
-        before = known.copy()
-        hashes |= {path: _file_hash(path, os.fsencode(name), known, max_bytes) for path, name in names.items()}
-        if known != before:
-            save_to_cache(cache, msgspec.msgpack.encode(known))
-    return [hashes[path] for path in paths]
+    places = [os.path.split(path) for path in paths]
+    names: defaultdict[str, list[str]] = defaultdict(list)
+    for folder, name in places:
+        names[folder].append(name)
+    hashes = {folder: hashes_in(Path(folder), names[folder], max_bytes) for folder in names}
+    return [hashes[folder][name] for folder, name in places]
 
 
-def file_status(path: Path, max_bytes: float) -> os.stat_result:
+def hashes_in(folder: Path, names: Iterable[str], max_bytes: float = math.inf) -> dict[str, str]:
+    """The hashes of files in one folder, by name. This runs for every file of every run, so it makes no `Path`."""
+    prefix = f"{folder.absolute()}{os.sep}"
+    cache = cache_dir() / "hashes" / digest(prefix)
+    known = _load(cache)
+    before, hashes = known.copy(), {}
+    settled = time.time_ns() - CLOCK_GRAIN_NS  # a later file could be written again without its stamp changing
+    for name in names:
+        try:
+            status = file_status(prefix + name, max_bytes)
+            stamp, key = (status.st_size, status.st_mtime_ns, status.st_ctime_ns), name.encode(errors="surrogatepass")
+            known_stamp, sha256 = known.get(key, (None, ""))
+            hashes[name] = sha256 if known_stamp == stamp else file_sha256(prefix + name)
+        except OSError as error:
+            raise OpbError(f"{prefix}{name}: cannot be read: {error.strerror}") from error
+        if known_stamp != stamp and max(stamp[1:]) < settled:
+            known[key] = (stamp, hashes[name])
+    if known != before:
+        save_to_cache(cache, msgspec.msgpack.encode(known))
+    return hashes
+
+
+def names_in(folder: Path) -> list[str]:
+    """The names of a folder's files, hidden ones aside; none if it does not exist."""
+    entries = os.scandir(folder) if folder.is_dir() else ()
+    return sorted(entry.name for entry in entries if entry.is_file() and not entry.name.startswith("."))
+
+
+def file_status(path: Path | str, max_bytes: float) -> os.stat_result:
     """Refuse, unread, what is missing, too large or no plain file: reading a pipe would never end."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
     except (FileNotFoundError, NotADirectoryError):
         raise OpbError(f"{path}: no such file") from None
     if not stat.S_ISREG(status.st_mode):
@@ -65,9 +86,13 @@ def file_status(path: Path, max_bytes: float) -> os.stat_result:
     return status
 
 
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def file_sha256(path: Path | str) -> str:
+    total = hashlib.sha256()
+    # Not `hashlib.file_digest`, which clears a large buffer for each small file.
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        while block := file.read(2**16):
+            total.update(block)
+    return total.hexdigest()
 
 
 def save_to_cache(path: Path, content: bytes) -> None:
@@ -81,19 +106,3 @@ def _load(cache: Path) -> Known:
         return msgspec.msgpack.decode(cache.read_bytes(), type=Known)
     except (OSError, ValueError):
         return {}
-
-
-def _file_hash(path: Path, name: bytes, known: Known, max_bytes: float) -> str:
-    try:
-        now = time.time_ns()
-        status = file_status(path, max_bytes)
-        stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        if name in known and known[name][0] == stamp:
-            return known[name][1]
-        sha256 = file_sha256(path)
-    except OSError as error:
-        raise OpbError(f"{path}: cannot be read: {error.strerror}") from error
-    # A file this fresh could be written again without its stamp changing.
-    if abs(now - status.st_mtime_ns) > CLOCK_GRAIN_NS:
-        known[name] = (stamp, sha256)
-    return sha256

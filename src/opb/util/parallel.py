@@ -10,15 +10,18 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
-from opb.errors import OpbError
+from opb.util.imports import needing_extra
 
 T = TypeVar("T")
 R = TypeVar("R")
+Task = Callable[[Any], Any]
 IDLE_SECONDS = 30  # after which a worker ends
+
+_task: Task | None = None  # in a worker, which is sent it once: it may hold a whole dataset
 
 
 class Workers(msgspec.Struct, frozen=True):
@@ -30,34 +33,41 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def process_pool(count: int) -> Executor:
+def process_pool(count: int, task: Task | None = None) -> Executor:
     """Fresh processes, which unlike multiprocessing's neither inherit threads nor run the user's script again."""
     import loky
 
     multiprocessing.current_process().daemon = False  # a Dask worker is a daemon, and those may not have children
     pool: Executor = loky.ProcessPoolExecutor(
-        count, timeout=IDLE_SECONDS, initializer=_start_fresh_worker, initargs=(os.getpid(),)
+        count, timeout=IDLE_SECONDS, initializer=_start_fresh_worker, initargs=(os.getpid(), task)
     )
     return pool
 
 
-def _quick_pool(count: int) -> Executor:
+def _quick_pool(count: int, task: Task) -> Executor:
     """Forks, which start at once with everything imported, where they are safe: no thread runs, and V8 never has."""
     if sys.platform != "linux" or threading.active_count() > 1 or "py_mini_racer" in sys.modules:
-        return process_pool(count)
-    return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, (os.getpid(),))
+        return process_pool(count, task)
+    return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, (os.getpid(), task))
 
 
-def _start_fresh_worker(parent: int) -> None:
+def _start_fresh_worker(parent: int, task: Task | None) -> None:
     import loky.process_executor
 
     loky.process_executor._MAX_MEMORY_LEAK_SIZE = 8 * 2**30  # or a loaded model passes for a leak
-    _start_worker(parent)
+    _start_worker(parent, task)
 
 
-def _start_worker(parent: int) -> None:
+def _start_worker(parent: int, task: Task | None) -> None:
+    global _task
+    _task = task
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _run_task(chunk: Any) -> Any:
+    assert _task is not None
+    return _task(chunk)
 
 
 def _end_with(parent: int) -> None:
@@ -78,10 +88,8 @@ def _end_with(parent: int) -> None:
 @contextmanager
 def cluster(scheduler: str) -> Iterator[tuple[Executor, int]]:
     """An executor on a Dask cluster, and the number of tasks that it runs at once."""
-    try:
+    with needing_extra("dask"):
         from distributed import Client
-    except ImportError:
-        raise OpbError("executor=dask needs the extra `dask`: pip install distributed") from None
     with Client(scheduler, set_as_default=False) as client:
         yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))
 
@@ -89,13 +97,15 @@ def cluster(scheduler: str) -> Iterator[tuple[Executor, int]]:
 def map_chunks(
     function: Callable[[Sequence[T]], R],
     items: Sequence[T],
-    executor: Workers | None = None,
+    workers: Workers | None = None,
     *,
     size: int = 25,
     worth_sharing: int = 100,
 ) -> Iterator[R]:
     """`function(chunk)` for chunks of `size` items, in order. Under `worth_sharing` items, no process is started."""
-    workers = executor or Workers()
+    workers = workers or Workers()
+    if workers.scheduler:
+        size = max(size, len(items) // 200)  # a cluster is sent `function` with every chunk
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
     if workers.scheduler:
         with cluster(workers.scheduler) as (pool, count):
@@ -104,9 +114,9 @@ def map_chunks(
         yield from map(function, chunks)
     else:
         count = min(count, len(chunks) or 1, cores())
-        pool = _quick_pool(count)
+        pool = _quick_pool(count, function)
         try:
-            yield from _in_order(pool, count, function, chunks)
+            yield from _in_order(pool, count, _run_task, chunks)
         except BaseException:
             pool.shutdown()  # the caller may be about to remove what the workers write to
             raise

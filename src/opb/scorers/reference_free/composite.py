@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from opb.analysis.bootstrap import Floats
+Floats = NDArray[np.float64]
 
 # From `opb refit` on DocLayNet's pages: docs/reference-free.md has the figures.
 WEIGHTS = {"reader": 1.0, "reader_strict": 0.0, "ink_budget": 0.0, "ink_f1_ocr_all": 0.0}

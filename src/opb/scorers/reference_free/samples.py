@@ -16,14 +16,16 @@ from PIL import Image
 from opb import pages
 from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
-from opb.runs.folder import Run
-from opb.runs.outputs import Source, find_sources, without_rows
-from opb.scorers import Case
+from opb.runs.folder import OutputFolder
+from opb.runs.opening import open_folder
+from opb.runs.outputs import Source
+from opb.scorers.contract import Case
 from opb.scorers.reference_free import ink, models, signals
 from opb.scorers.reference_free.composite import Sample
 from opb.scorers.reference_free.output import Output, letters, trigram_f1
+from opb.scorers.reference_free.peers import Peers, peers_of
 from opb.scorers.reference_free.render import LONG_EDGE
-from opb.systems.catalog import import_target
+from opb.util.imports import import_target
 from opb.util.parallel import map_chunks
 
 COLUMNS = ["page_id", "variant", "reference", "masked_original", "reconstructed"]
@@ -36,14 +38,14 @@ def from_runs(folders: Sequence[Path], source: str | None, manifest: str | None,
     """True quality is the F1 of trigrams between an output's letters and digits and its transcript's."""
     samples = []
     for folder in folders:
-        run = Run(folder.absolute())
+        run = open_folder(folder.absolute())
         dataset = run.dataset(source, manifest)
         rows = run.rows(dataset)
         dataset.download(rows)
         if not (rows := [row for row in rows if dataset.transcript(row) is not None]):
             raise OpbError(f"{dataset.name} has no transcripts, so true quality is unknown")
-        sources = find_sources(run, rows, dataset.page_hashes(rows), partial=True)
-        for chunk in map_chunks(bind(_score, run, without_rows(dataset), options), sources, size=2, worth_sharing=20):
+        work = bind(_score, run, dataset, peers_of(run, dataset, rows), options)
+        for chunk in map_chunks(work, run.sources(dataset, rows), size=2, worth_sharing=20):
             samples += chunk
     return samples
 
@@ -70,12 +72,12 @@ def from_tables(files: Sequence[Path], own: Sequence[str], options: Any) -> dict
     return variants
 
 
-def _score(run: Run, dataset: Dataset, options: Any, sources: Sequence[Source]) -> list[Sample]:
+def _score(run: OutputFolder, dataset: Dataset, peers: Peers, options: Any, sources: Sequence[Source]) -> list[Sample]:
     samples = []
     for source in sources:
-        row, outputs = source.row, source.read().outputs
-        if outputs and (parts := signals.score(Case(run, dataset, row, outputs, options))):
-            quality = trigram_f1(Output(outputs).letters, letters(dataset.transcript(row) or ""))
+        row, page = source.row, source.read()
+        if page.outputs and (parts := signals.score(Case(run, dataset, row, page, options), peers[row.page_id])):
+            quality = trigram_f1(Output(page.outputs).letters, letters(dataset.transcript(row) or ""))
             numbers = {name: v for name, v in parts.items() if isinstance(v, int | float) and name not in NO_SIGNALS}
             samples.append(Sample(row.page_id, row.document, quality, numbers))
     return samples

@@ -1,14 +1,18 @@
 """All of one page's signals, and the score made of them."""
 
+import re
 import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from statistics import fmean
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from opb.errors import OpbError
-from opb.scorers import Case
-from opb.scorers.reference_free import agreement, composite, models, systems
+from opb.runs.outputs import Source
+from opb.scorers.contract import Case
+from opb.scorers.reference_free import agreement, composite, models
 from opb.scorers.reference_free.output import Output, letters, trigram_f1
 from opb.scorers.reference_free.readers import Reader
 from opb.scorers.reference_free.reading import Reading, read_page
@@ -20,6 +24,11 @@ ORDER_COST, TABLE_COST, FORMULA_COST = 0.05, 0.05, 1.0
 LEGIBLE = 0.5  # the share of a page that a reader must be sure of
 WEIGHABLE = {*composite.WEIGHTS, "reader_plain", "peers", "baseline", "ssim", "embedding", "confidence"}
 WEIGHABLE |= {f"ink_f1_{variant}" for variant in VARIANTS}
+# Systems that share a reader's models, and so its mistakes.
+RELATIVES: dict[Reader, str] = {
+    "rapidocr": r"rapid.?ocr|paddle|pp.?(ocr|structure)|docling",
+    "tesseract": r"tesseract|liteparse.ocr|ocrmypdf",
+}
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,10 +50,10 @@ def read_options(written: dict[str, Any]) -> Options:
     return options
 
 
-def score(case: Case) -> dict[str, Any] | None:
+def score(case: Case, peers: Sequence[Source] = ()) -> dict[str, Any] | None:
     options = read_options(case.options)
     if not case.outputs:
-        outcome = case.run.outcome(case.row.page_id) if case.run.settings() else None
+        outcome = case.page.outcome
         return None if outcome and not outcome.error else {"score": 0.0, "note": "the page failed"}
     output = Output(case.outputs)
     reader, reading = _choose_reading(case, options)
@@ -56,9 +65,9 @@ def score(case: Case) -> dict[str, Any] | None:
         if options.embedding_model:
             parts["embedding"] = models.embedding_similarity(options.embedding_model, comparison.elements())
     parts = _against_reading(reading, output, parts.get("formula_shapes")) | parts
-    if peers := [trigram_f1(output.letters, peer.letters) for peer in systems.peer_outputs(case)]:
-        parts["peers"] = fmean(peers)
-    parts |= {"read_by": reader, "self_graded": int(systems.is_relative(case, reader))}
+    if likenesses := [trigram_f1(output.letters, peer.letters) for peer in _readable(peers)]:
+        parts["peers"] = fmean(likenesses)
+    parts |= {"read_by": reader, "self_graded": int(_is_relative(case, reader))}
     if parts["self_graded"]:
         parts["note"] = f"read by {reader}, a relative of this system, which flatters it"
     elif reading.legible < LEGIBLE:
@@ -67,12 +76,25 @@ def score(case: Case) -> dict[str, Any] | None:
     return {"score": composite.combine(parts, weights), **parts} if any(map(weights.get, parts)) else None
 
 
+def _is_relative(case: Case, reader: Reader) -> bool:
+    """By the system's name and the model that answered. A folder of predictions has only its own name."""
+    model = case.page.outcome and case.page.outcome.model
+    return bool(re.search(RELATIVES[reader], f"{case.run.system} {model}", re.IGNORECASE))
+
+
+def _readable(peers: Sequence[Source]) -> Iterator[Output]:
+    for peer in peers:
+        with suppress(OpbError):
+            if outputs := peer.read().outputs:
+                yield Output(outputs)
+
+
 def _choose_reading(case: Case, options: Options) -> tuple[Reader, Reading]:
     """RapidOCR reads, and Tesseract does for RapidOCR's relatives. The other steps in where the first cannot read."""
     order: list[Reader] = ["rapidocr", "tesseract"] if shutil.which("tesseract") else ["rapidocr"]
     if options.reader != "auto":
         order = [options.reader]
-    order.sort(key=lambda reader: systems.is_relative(case, reader))
+    order.sort(key=lambda reader: _is_relative(case, reader))
     readings = {}
     for reader in order:
         readings[reader] = read_page(case.dataset.page_file(case.row), reader, options.languages)

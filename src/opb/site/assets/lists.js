@@ -127,7 +127,7 @@ const testsOfPage = (page) => Array.from({ length: INDEX.pages[page].tests }, (_
 
 /** The ways of scoring a page: by its tests, and by each scorer beside them. */
 function pageScorers(system) {
-  const beside = Object.entries(INDEX.beside[system.index]).map(([scorer, scores]) => [scorer, (page) => scores[page]]);
+  const beside = Object.entries(INDEX.extra[system.index]).map(([scorer, scores]) => [scorer, (page) => scores[page]]);
   return new Map([...(HAS_TESTS ? [["tests", (page) => shareOf(system, testsOfPage(page))?.score]] : []), ...beside]);
 }
 

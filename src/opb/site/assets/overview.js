@@ -223,12 +223,12 @@ function heatMap(title, kind) {
 const scorerName = (scorer) => (scorer === ESTIMATE ? "reference-free (an estimate)" : scorer);
 
 function besideTables() {
-  const scorers = [...new Set(SYSTEMS.flatMap((system) => Object.keys(system.beside)))];
+  const scorers = [...new Set(SYSTEMS.flatMap((system) => Object.keys(system.extra_scorers)))];
   return scorers.map((scorer) => {
-    const graded = SYSTEMS.filter((system) => system.beside[scorer]);
-    const parts = [...new Set(graded.flatMap((system) => Object.keys(system.beside[scorer].parts)))];
+    const graded = SYSTEMS.filter((system) => system.extra_scorers[scorer]);
+    const parts = [...new Set(graded.flatMap((system) => Object.keys(system.extra_scorers[scorer].parts)))];
     const row = (system) => {
-      const result = system.beside[scorer];
+      const result = system.extra_scorers[scorer];
       const link = el("a", { href: address({ view: "pages", system: system.name, scorer }) }, percent(result.score));
       const cells = [link, result.pages, ...parts.map((part) => result.parts[part]?.toFixed(3) ?? DASH)];
       return el(
@@ -241,7 +241,7 @@ function besideTables() {
     const headings = ["System", "Score", "Pages", ...parts.map((part) => PART_TITLES[part] ?? labelName(part))];
     const title = `${HAS_TESTS ? "Beside the ranking" : "In parts"}: ${scorerName(scorer)}`;
     const flattered = graded
-      .filter((system) => system.beside[scorer].parts.self_graded > 0)
+      .filter((system) => system.extra_scorers[scorer].parts.self_graded > 0)
       .map((system) => system.name);
     const warning =
       flattered.length > 0 && note(`Read by a relative of itself, so likely too high: ${flattered.join(", ")}.`);

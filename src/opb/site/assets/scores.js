@@ -8,7 +8,7 @@ const BROWSER_RESAMPLES = 1000;
 let INDEX;
 
 async function loadIndex() {
-  const { pages, labels, results, beside } = await load("index");
+  const { pages, labels, results, extra } = await load("index");
   if (INDEX) return;
   const pageOf = new Uint32Array(results[0].length);
   let first = 0;
@@ -20,7 +20,7 @@ async function loadIndex() {
     let test = 0;
     return [label, Uint32Array.from(steps, (step) => (test += step))];
   });
-  INDEX = { pages, pageOf, results, beside, labels: new Map(members) };
+  INDEX = { pages, pageOf, results, extra, labels: new Map(members) };
 }
 
 const resultOf = (system, test) => INDEX.results[system.index][test];

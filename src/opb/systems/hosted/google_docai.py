@@ -1,5 +1,6 @@
 """Google Document AI's layout parser, through its client. It returns a tree, from which the HTML is built here."""
 
+import importlib
 import io
 import json
 import re
@@ -12,7 +13,8 @@ from opb.errors import OpbError
 from opb.systems import http, labels, markup, secrets, upload
 from opb.systems.contract import Call, Reading
 from opb.systems.failures import PageFailed, Unreachable
-from opb.systems.hosted.service import Service, dig, import_extra, need, reason
+from opb.systems.hosted.service import Service, dig, need, reason
+from opb.util.imports import needing_extra
 
 PROCESSOR = re.compile(r"projects/[\w.:-]+/locations/([a-z0-9-]+)/processors/\w+")
 TAGS = {"title": "h1", "subtitle": "h2"} | {f"heading-{level}": f"h{level}" for level in range(1, 6)}
@@ -38,7 +40,8 @@ class GoogleDocAI(Service, kw_only=True, frozen=True):
         return self.base_url or f"https://{processor[1]}-documentai.googleapis.com"
 
     def prepare(self) -> None:
-        import_extra("google.cloud.documentai_v1", "google-docai", "google-cloud-documentai")
+        with needing_extra("google-docai"):
+            importlib.import_module("google.cloud.documentai_v1")
         super().prepare()
         self.client  # noqa: B018 (made once, before the threads start)
 

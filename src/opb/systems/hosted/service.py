@@ -1,6 +1,5 @@
 """What parsing services share: an address, a key and a price, and for most a job to submit and poll."""
 
-import importlib
 import time
 from contextlib import suppress
 from dataclasses import asdict
@@ -210,13 +209,3 @@ def need(reply: Any, *path: str | int) -> Any:
     if value is None:
         raise PageFailed(f"the reply lacks {'.'.join(map(str, path))}", "unusable")
     return value
-
-
-def import_extra(module: str, extra: str, package: str) -> None:
-    try:
-        importlib.import_module(module)
-    except ImportError:
-        command = f"uv sync --inexact --extra {extra}"
-        raise OpbError(
-            f"{extra} needs {package}: run `{command}` in opb's checkout, or `pip install {package}`"
-        ) from None

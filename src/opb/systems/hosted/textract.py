@@ -1,6 +1,7 @@
 """AWS Textract, through boto3. It returns a flat list of linked blocks, from which the HTML is built here."""
 
 import html
+import importlib
 import math
 import os
 import threading
@@ -14,7 +15,8 @@ from urllib.parse import urlsplit
 from opb.errors import OpbError
 from opb.systems import http, labels, markup, upload
 from opb.systems.contract import Call, Reading
-from opb.systems.hosted.service import Service, dig, import_extra, need
+from opb.systems.hosted.service import Service, dig, need
+from opb.util.imports import needing_extra
 
 KEYS = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"]
 # Most errors come as a 400. These are the statuses that they mean.
@@ -50,7 +52,8 @@ class Textract(Service, kw_only=True, frozen=True):
         return [] if self.profile else KEYS
 
     def prepare(self) -> None:
-        import_extra("boto3", "textract", "boto3")
+        with needing_extra("textract"):
+            importlib.import_module("boto3")
         super().prepare()
 
     def ask(self, page: Path, call: Call) -> Any:

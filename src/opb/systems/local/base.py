@@ -5,9 +5,9 @@ from functools import cache
 from importlib import metadata
 from typing import Any, ClassVar
 
-from opb.errors import OpbError
 from opb.systems.contract import Reading, System
 from opb.systems.labels import Labels, Layout
+from opb.util.imports import missing_extra
 
 # ONNX Runtime, which several of these parsers load, reports its use to Microsoft unless it finds this.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -30,11 +30,7 @@ class LocalParser(System, frozen=True):
     def prepare(self) -> None:
         for package in self.packages:
             if installed_version(package) is None:
-                command = f"uv sync --inexact --extra {self.extra}" if self.extra else "uv sync --inexact"
-                raise OpbError(
-                    f"{self.name} needs the package {package}: run `{command}` in opb's checkout, "
-                    f"or else `pip install {' '.join(self.packages)}`"
-                )
+                raise missing_extra(self.extra or self.packages[0], package)
 
     def read(self, reply: Any, request: str) -> Reading:
         """A reply has `html` or `markdown`, and may have `blocks` of `[label, box, text]` on a page of `size`."""

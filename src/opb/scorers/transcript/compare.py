@@ -9,7 +9,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from opb.document.fold import normal_characters
-from opb.scorers import Case
+from opb.scorers.contract import Case
 from opb.unit_tests.page import text_of
 
 # A character of a script written without spaces, a number with its sign and separators, or a word.
@@ -20,11 +20,12 @@ _NO_OUTPUT = {"score": 0.0, "cer": 1.0, "wer": 1.0, "order_free": 0.0}  # even o
 
 def score_page(case: Case) -> dict[str, Any] | None:
     output = case.outputs.get("html")
-    read = _words(text_of(output)) if isinstance(output, str) else []
     if (transcript := case.dataset.transcript(case.row)) is not None:
-        return _compare(_key_words(transcript), read) if isinstance(output, str) else dict(_NO_OUTPUT)
+        return (
+            _compare(_key_words(transcript), _words(text_of(output))) if isinstance(output, str) else dict(_NO_OUTPUT)
+        )
     if lines := [words for line in case.dataset.expected_lines(case.row) or [] if (words := _key_words(line))]:
-        text = f" {' '.join(read)} "
+        text = f" {' '.join(_words(text_of(output)))} " if isinstance(output, str) else ""
         found = sum(f" {' '.join(line)} " in text for line in lines) / len(lines)
         return {"score": found, "lines_found": found}
     return None

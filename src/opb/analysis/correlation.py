@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from scipy.stats import rankdata
 
-from opb.analysis.bootstrap import Floats
+from opb.analysis.bootstrap import Floats, Resampling
 from opb.scorers.reference_free.composite import Sample
 
 CLEAR_GAP = 0.02  # in true quality, for two outputs of a page to count as a pair
@@ -29,11 +29,11 @@ def measure(values: Sequence[float | None], samples: Sequence[Sample], seed: int
     kept = [sample for sample, value in zip(samples, values, strict=True) if value is not None]
     signal = np.array([value for value in values if value is not None])
     quality = np.array([sample.quality for sample in kept])
-    documents = _grouped(sample.document for sample in kept)
-    draws = np.random.default_rng(seed).integers(len(documents), size=(RESAMPLES, len(documents)))
+    documents, document = np.unique([sample.document for sample in kept], return_inverse=True)
+    draws = Resampling(RESAMPLES, seed).draw(len(documents))[1:]
 
     def with_interval(correlation: Callable[[Floats, Floats], float]) -> Interval:
-        resamples = (np.concatenate([documents[index] for index in draw]) for draw in draws)
+        resamples = (np.repeat(np.arange(len(kept)), draw[document]) for draw in draws)
         found = [value for some in resamples if not np.isnan(value := correlation(signal[some], quality[some]))]
         low, high = np.percentile(found, [2.5, 97.5]) if found and len(documents) > 1 else (np.nan, np.nan)
         return correlation(signal, quality), low, high

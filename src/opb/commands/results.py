@@ -1,16 +1,13 @@
-"""What the commands that read results share: their flags, and tables for a terminal."""
+"""What the commands that read results share: their flags, and parts of their tables."""
 
 import argparse
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import msgspec
-from rich.cells import cell_len
-
 from opb.analysis.bootstrap import DEFAULT, THIN, Estimate, Resampling
 from opb.analysis.results import SECTIONS
+from opb.util.terminal import printable
 
-MISSING = "-"
 EVIDENCE = ["tests", "pages", "documents", ""]
 THIN_NOTE = f"thin: under {THIN} effective documents, so even the interval is rough."
 
@@ -54,34 +51,8 @@ def named_results(result: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         yield from ((f"{kind}:{name}", found) for name, found in result[section].items())
 
 
-def percent(share: float | None, sign: str = "") -> str:
-    return MISSING if share is None else f"{100 * share:{sign}.1f}"
-
-
-def span(found: Estimate, sign: str = "") -> str:
-    return f"{percent(found.low, sign)} to {percent(found.high, sign)}"
-
-
 def evidence(found: Estimate) -> list[str]:
     return [f"{found.tests:,}", f"{found.pages:,}", f"{found.documents:,}", "thin" if found.thin else ""]
-
-
-def printable(text: str) -> str:
-    """One line, without the control characters by which a parser's text could drive the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
-def print_table(rows: Sequence[Sequence[str]], left: int = 1) -> None:
-    """A heading and rows, never wrapped or cut. Columns after the first `left` are aligned right."""
-    rows = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(cell_len(row[i]) for row in rows if i < len(row)) for i in range(len(rows[0]))]
-    for row in rows:
-        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=False)]
-        print("  ".join(row[i] + pad if i < left else pad + row[i] for i, pad in enumerate(pads)).rstrip())
-
-
-def print_json(value: Any) -> None:
-    print(msgspec.json.format(msgspec.json.encode(value)).decode())
 
 
 def print_advice(advice: Sequence[str]) -> None:

@@ -1,0 +1,82 @@
+"""Runs with current grades, for everything that reads results."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from opb.dataset.dataset import Dataset
+from opb.dataset.manifest import Row
+from opb.dataset.sources import locate
+from opb.errors import OpbError
+from opb.grading.ensure import ensure_graded
+from opb.runs.folder import OutputFolder
+from opb.runs.run import Run
+from opb.runs.summary import Summary, ranking
+
+
+class GradedRun(msgspec.Struct, eq=False):
+    folder: OutputFolder
+    dataset: Dataset | None  # None if it is not at hand; the grades are then as they were stored
+    summaries: dict[str, Summary]
+
+    @property
+    def summary(self) -> Summary:
+        """That of the scorer which ranks the dataset."""
+        summary = ranking(self.summaries)
+        assert summary is not None
+        return summary
+
+    @property
+    def grades(self) -> Path:
+        """That scorer's folder."""
+        return self.folder.path / self.summary["scorer"]
+
+    @property
+    def extra_scorers(self) -> dict[str, Summary]:
+        """The other scorers that have a score."""
+        return {name: each for name, each in self.summaries.items() if not each["ranks"] and each["pages"]}
+
+    def prediction_files(self, rows: Sequence[Row]) -> dict[str, Path]:
+        """By page id. Empty if every page failed, or if only the grades were kept."""
+        with suppress(OpbError):
+            return {s.row.page_id: s.file for s in self.folder.sources(self.dataset, rows) if s.file}
+        return {}
+
+
+class Datasets:
+    """Finds each run's dataset, and opens it once however many runs share it.
+
+    `source` is the dataset of folders of predictions, and of runs whose own has moved.
+    """
+
+    def __init__(self, source: str | None = None, manifest: str | None = None) -> None:
+        self._given = locate(source, manifest) if source else None
+        self._opened: dict[tuple[str, str | None], Dataset] = {}
+
+    def of(self, folder: OutputFolder) -> Dataset:
+        try:
+            location = self._given if self._given and not isinstance(folder, Run) else folder.locate_dataset()
+        except OpbError:
+            if self._given is None:
+                raise
+            location = self._given
+        if location.key not in self._opened:
+            self._opened[location.key] = location.open()
+        return self._opened[location.key]
+
+
+def bring_up_to_date(folder: OutputFolder, datasets: Datasets) -> GradedRun:
+    """Grade whatever has changed. A run whose dataset is not at hand is taken as it was graded."""
+    try:
+        dataset = datasets.of(folder)
+        dataset.version_hashes(folder.rows(dataset))  # a dataset that DVC has not pulled may have only its manifest
+    except OpbError as error:
+        summaries = folder.summaries()
+        if not ranking(summaries):
+            raise OpbError(f"{folder.path} is not graded (`opb grade` does that): {error}") from error
+        print(f"{folder.path} is taken as it was graded, which may be out of date: {error}", file=sys.stderr)
+        return GradedRun(folder, None, summaries)
+    return GradedRun(folder, dataset, ensure_graded(folder, dataset))

@@ -1,0 +1,184 @@
+"""Grading one folder of outputs by one scorer. What decides is content, never a file's time."""
+
+import hashlib
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from functools import partial as bind
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+
+from opb.dataset.dataset import Dataset
+from opb.errors import OpbError
+from opb.grading import grades, summary
+from opb.grading.grades import GradedPage, Inputs
+from opb.grading.parquet import write_verdicts
+from opb.grading.version import rules_of
+from opb.runs.folder import OutputFolder, read_summary
+from opb.runs.outputs import Source
+from opb.runs.summary import Summary
+from opb.scorers.catalog import ranking_scorer
+from opb.scorers.contract import Case, PageScore, Scorer
+from opb.util.files import link_or_copy, replacing_folder, write_json
+from opb.util.hashing import digest, names_in
+from opb.util.parallel import Workers, map_chunks
+
+Graded = dict[str, tuple[GradedPage, dict[str, Any] | None]]  # by page id, with the page's line of scores.jsonl
+
+
+class Incomplete(OpbError):
+    """Some pages have no answer."""
+
+
+class Grader:
+    def __init__(
+        self, run: OutputFolder, dataset: Dataset, *, partial: bool, workers: Workers | None, copy: Path | None
+    ) -> None:
+        self.run, self.dataset, self.partial, self.workers, self.copy = run, dataset, partial, workers, copy
+        self.rows = run.rows(dataset)
+        self.origin = run.origin(dataset)
+        self.ranked_by = ranking_scorer(dataset).name
+        dataset.download(self.rows, pages=False)
+        self.page_hashes = dataset.version_hashes(self.rows)
+        shared = msgspec.json.encode([run.name, self.origin, self.rows, self.page_hashes])
+        self._shared_inputs = digest(shared, run.content_hash(dataset))
+
+    def current(self, scorer: Scorer) -> Summary:
+        """The scorer's summary, after grading whatever has changed."""
+        folder = self.run.path / scorer.name
+        reads = scorer.reads(self.run, self.dataset, self.rows)
+        rules = rules_of(scorer)
+        inputs = digest(self._shared_inputs, rules, msgspec.json.encode(reads))
+        stored = read_summary(folder)
+        files = [grades.SCORES, *([grades.VERDICTS] if scorer.ranked_families else [])]
+        is_current = stored and stored.get("inputs") == inputs and all((folder / name).exists() for name in files)
+        if stored and is_current and (stored["complete"] or self.partial):
+            return stored
+        _refuse_to_overwrite(folder)
+        sources = self._sources
+        with replacing_folder(folder) as draft:
+            graded, unsupported = self._grade(scorer, sources, reads, rules, draft)
+            result = self._add_up(scorer, graded, draft) | {"inputs": inputs}
+            pages = {page_id: page for page_id, (page, _) in graded.items()}
+            (draft / grades.INPUTS).write_bytes(msgspec.json.encode(Inputs(rules, unsupported, pages), order="sorted"))
+            write_json(draft / grades.SUMMARY, result)
+            for file in grades.foreign_files(folder):
+                file.rename(draft / file.name)
+        return cast(Summary, msgspec.to_builtins(result))
+
+    @cached_property
+    def _sources(self) -> list[Source]:
+        sources = self.run.sources(self.dataset, self.rows)
+        missing = [source.row.page_id for source in sources if not source.content]
+        if missing and not self.partial:
+            listed = ", ".join(missing[:10]) + (", ..." if len(missing) > 10 else "")
+            raise Incomplete(
+                f"{self.run.path}: {len(missing)} of {len(sources)} pages have no answer ({listed}); "
+                f"{self.run.how_to_finish}, or grade it with --partial, which counts them as empty"
+            )
+        return sources
+
+    def _grade(
+        self, scorer: Scorer, sources: list[Source], reads: Mapping[str, str], rules: str, draft: Path
+    ) -> tuple[Graded, frozenset[str]]:
+        """Every page's grade, and the outputs that were taken to be unsupported."""
+        if scorer.ranked_families:
+            (draft / grades.DETAILS).mkdir()
+        keys = {
+            s.row.page_id: _key(s.row, s.content, reads[s.row.page_id], self.page_hashes[s.row.page_id])
+            for s in sources
+        }
+        folders = [folder / scorer.name for folder in (self.run.path, self.copy) if folder]
+        earlier = next(
+            ((folder, known) for folder in folders if (known := grades.read_inputs(folder)).rules == rules), None
+        )
+
+        # A folder of predictions cannot give an output that none of its files has. That is known only once all are
+        # read, so grading goes by the first, or by last time, and is repeated in the rare case that this was wrong.
+        wanted = frozenset(output for row in self.rows for output in row.outputs if scorer.reads_layout)
+        if self.run.gives is not None:
+            unsupported = wanted - self.run.gives
+        elif earlier:
+            unsupported = earlier[1].unsupported
+        else:
+            unsupported = wanted - set(next(filter(None, (s.read().outputs for s in sources if wanted)), wanted))
+        while True:
+            graded = _reused(*earlier, keys, draft) if earlier and earlier[1].unsupported == unsupported else {}
+            stale = [source for source in sources if source.row.page_id not in graded]
+            if scorer.needs_page_files:
+                self.dataset.download([source.row for source in stale])
+            work = bind(self._score, scorer, keys, reads, unsupported, draft.absolute())
+            size = scorer.pages_at_once
+            for chunk in map_chunks(work, stale, self.workers, size=size, worth_sharing=4 * size):
+                graded |= chunk
+            gives = self.run.gives or {output for page, _ in graded.values() for output in page.gives} or wanted
+            if unsupported == wanted - gives:
+                return {page_id: graded[page_id] for page_id in keys}, unsupported
+            unsupported = wanted - gives
+            for file in draft.glob(f"{grades.DETAILS}/*"):
+                file.unlink()
+
+    def _score(
+        self,
+        scorer: Scorer,
+        keys: Mapping[str, str],
+        reads: Mapping[str, str],
+        unsupported: frozenset[str],
+        draft: Path,
+        sources: Sequence[Source],
+    ) -> Graded:
+        """In a worker process."""
+        outputs = (source.read(as_written=scorer.reads_as_written) for source in sources)
+        cases = [
+            Case(self.run, self.dataset, source.row, output, scorer.options, unsupported)
+            for source, output in zip(sources, outputs, strict=True)
+        ]
+        graded: Graded = {}
+        for case, score in zip(cases, scorer.score_pages(cases), strict=True):
+            page_id, page, found = case.row.page_id, case.page, score or PageScore({})
+            if found.lines is not None:
+                grades.details_file(draft, page_id).write_bytes(msgspec.json.Encoder().encode_lines(found.lines))
+            question = _key(self.page_hashes[page_id], found.asked or reads[page_id], case.row.group)
+            facts = (tuple(sorted(page.outputs)), page.cause, page.outcome, found.lines is not None)
+            fields = {"id": page_id, **score.fields} if score else None
+            graded[page_id] = GradedPage(keys[page_id], question, *facts), fields
+        return graded
+
+    def _add_up(self, scorer: Scorer, graded: Graded, draft: Path) -> dict[str, Any]:
+        pages = {page_id: page for page_id, (page, _) in graded.items()}
+        scores = [fields for _, fields in graded.values() if fields]
+        try:
+            (draft / grades.SCORES).write_bytes(msgspec.json.Encoder().encode_lines(scores))
+        except TypeError as error:
+            raise OpbError(f"{scorer.target} returned something that JSON cannot hold: {error}") from None
+        details = (grades.details_file(draft, page_id).read_bytes() for page_id in pages if pages[page_id].has_lines)
+        lines = write_verdicts(draft / grades.VERDICTS, details) if scorer.ranked_families else iter(())
+        totals = scorer.add_up(scores, lines)
+        deque(lines, 0)  # the file is whole only once they have all passed
+        head = summary.identity(self.run, self.origin, scorer, pages, ranks=scorer.name == self.ranked_by)
+        return head | summary.how_it_went(list(pages.values()), scores) | totals
+
+
+def _key(*values: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(values)).hexdigest()[:32]
+
+
+def _reused(folder: Path, known: Inputs, keys: Mapping[str, str], draft: Path) -> Graded:
+    """The grades in `folder` of the pages that have not changed."""
+    reused: Graded = {}
+    with suppress(OpbError):
+        scores, details = grades.read_scores(folder), set(names_in(folder / grades.DETAILS))
+        for page_id, page in known.pages.items():
+            if keys.get(page_id) == page.inputs and (not page.has_lines or f"{page_id}.jsonl" in details):
+                reused[page_id] = page, scores.get(page_id)
+                if page.has_lines:
+                    link_or_copy(grades.details_file(folder, page_id), grades.details_file(draft, page_id))
+    return reused
+
+
+def _refuse_to_overwrite(folder: Path) -> None:
+    if any(folder.glob("*")) and not (read_summary(folder) or (folder / grades.SCORES).exists()):
+        raise OpbError(f"{folder} holds something other than grades, and would be overwritten: move it")

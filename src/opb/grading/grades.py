@@ -1,0 +1,67 @@
+"""One scorer's folder in a run.
+
+summary.json         the `Summary`
+scores.jsonl         a line for each page that has a score
+details/<id>.jsonl   a line for each test, if the scorer gives verdicts
+verdicts.parquet     all of those lines in one file, for slicing
+inputs.json          what each page's grade was made from, so that an unchanged page is not graded again
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from opb.errors import OpbError
+from opb.runs.records import Outcome
+
+SUMMARY, SCORES, DETAILS, VERDICTS, INPUTS = (
+    "summary.json",
+    "scores.jsonl",
+    "details",
+    "verdicts.parquet",
+    "inputs.json",
+)
+
+
+class GradedPage(msgspec.Struct, omit_defaults=True):
+    inputs: str  # the hash of its output, its manifest row, and what else the scorer reads
+    question: str  # the hash of the page and its tests: its part of the benchmark version
+    gives: tuple[str, ...] = ()  # the outputs that it has
+    cause: str | None = None  # why it failed as a whole
+    outcome: Outcome | None = None
+    has_lines: bool = False
+
+
+class Inputs(msgspec.Struct):
+    """`inputs.json`."""
+
+    rules: str = ""  # the hash of the scorer's code and options
+    unsupported: frozenset[str] = frozenset()
+    pages: dict[str, GradedPage] = {}
+
+
+def read_inputs(folder: Path) -> Inputs:
+    """Empty if it is missing or damaged, which only means that every page is graded again."""
+    try:
+        return msgspec.json.decode((folder / INPUTS).read_bytes(), type=Inputs)
+    except (OSError, msgspec.DecodeError):
+        return Inputs()
+
+
+def read_scores(folder: Path) -> dict[str, dict[str, Any]]:
+    """Each page's line of `scores.jsonl`."""
+    try:
+        return {line["id"]: line for line in msgspec.json.Decoder(dict).decode_lines((folder / SCORES).read_bytes())}
+    except (OSError, KeyError, msgspec.DecodeError) as error:
+        raise OpbError(f"{folder / SCORES}: missing or damaged: delete {folder} and grade again") from error
+
+
+def details_file(folder: Path, page_id: str) -> Path:
+    return folder / DETAILS / f"{page_id}.jsonl"
+
+
+def foreign_files(folder: Path) -> Iterator[Path]:
+    """What someone else has put there."""
+    return (path for path in folder.glob("*") if path.name not in (SUMMARY, SCORES, DETAILS, VERDICTS, INPUTS))

@@ -1,0 +1,80 @@
+"""A folder of predictions that something else made, and which of its files is for which page."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from opb.dataset.dataset import Dataset
+from opb.dataset.manifest import Row, name_key
+from opb.errors import OpbError
+from opb.runs.folder import Origin, OutputFolder, graded_folders
+from opb.runs.outputs import Source
+from opb.runs.predictions import FORMATS
+from opb.util.hashing import digest, hashes_in
+
+_REPEAT = re.compile(r"(.*)_repeat(\d+)")  # olmOCR-bench's outputs are named <pdf>_pg<page>_repeat<n>
+
+
+class PredictionFolder(OutputFolder):
+    gives = None
+    how_to_finish = "add the missing files"
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.about = path, {}
+        self.name = self.system = path.resolve().name
+        self._files_in = (path / "predictions" if (path / "predictions").is_dir() else path).absolute()
+
+    def rows(self, dataset: Dataset) -> list[Row]:
+        return dataset.rows
+
+    def sources(self, dataset: Dataset | None, rows: Sequence[Row]) -> list[Source]:
+        files, hashes = self._files_by_page(dataset, rows), self._hashes
+        found = ((row, files.get(row.page_id, ())) for row in rows)
+        return [
+            Source(row, self._files_in, names, None, " ".join(f"{name} {hashes[name]}" for name in names))
+            for row, names in found
+        ]
+
+    def content_hash(self, dataset: Dataset) -> str:
+        return digest(msgspec.msgpack.encode(list(self._hashes.values())), os.fsencode("\0".join(self._hashes)))
+
+    def stated_origin(self) -> Origin | None:
+        """The dataset that it was last graded on."""
+        return next((msgspec.convert(summary["dataset"], Origin) for summary in self.summaries().values()), None)
+
+    def _files_by_page(self, dataset: Dataset | None, rows: Sequence[Row]) -> dict[str, tuple[str, ...]]:
+        """Each page's file, or its repeats in order. Other pages' files are left alone: the rows may be a subset."""
+        names_of = dataset.output_names if dataset else lambda row: [row.page_id]
+        page_named = {name_key(name): row.page_id for row in rows for name in names_of(row)}
+        found: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        for file in self._hashes:
+            stem, repeat = name_key(file.rpartition(".")[0]), 1
+            if stem not in page_named and (repeated := _REPEAT.fullmatch(stem)):
+                stem, repeat = repeated[1].replace("/", "-"), int(repeated[2])
+                stem = stem if stem in page_named else stem.removesuffix("_pg1")
+            if stem in page_named and (other := found[page_named[stem]].setdefault(repeat, file)) != file:
+                both = f"{self._files_in / other} and {self._files_in / file}"
+                raise OpbError(f"{both} are predictions for the same page; keep one")
+        if rows and not found:
+            example = next(iter(self._hashes), None)
+            seen = f"no file's name is a page id (such as {example})" if example else "holds no predictions"
+            raise OpbError(f"{self._files_in}: {seen}; expected names like {rows[0].page_id}.json, .md or .html")
+        return {page_id: tuple(files[repeat] for repeat in sorted(files)) for page_id, files in found.items()}
+
+    @cached_property
+    def _hashes(self) -> dict[str, str]:
+        """Of every file that may be a prediction. olmOCR-bench's outputs lie one folder down."""
+        grades = {folder.name for folder in graded_folders(self._files_in)}
+        names = []
+        for entry in os.scandir(self._files_in):
+            if entry.is_file():
+                names.append(entry.name)
+            elif entry.is_dir() and entry.name not in grades and not entry.name.startswith("."):
+                names += [f"{entry.name}/{inner.name}" for inner in os.scandir(entry) if inner.is_file()]
+        suffixes = tuple(FORMATS)
+        return hashes_in(self._files_in, sorted(name for name in names if name.lower().endswith(suffixes)))
