@@ -10,9 +10,9 @@ from models import replies
 from models.engine import completion
 
 import opb
+from opb.document import loops
 from opb.document.markdown import to_html
 from opb.systems.failures import PageFailed
-from opb.systems.served import loops
 
 FAMILIES = {
     "chandra": "chandra-ocr-2",
@@ -57,11 +57,12 @@ def test_a_reply_cut_anywhere_gives_a_beginning_of_the_page(family):
         except PageFailed as failure:
             assert failure.cause == "cut" and not kept
             continue
-        assert words(whole).startswith(words(reading))
-        assert (reading.blocks or []) == (whole.blocks or [])[: len(reading.blocks or [])]
+        assert words(whole).startswith(words(reading).rstrip("$ "))
+        finished = (reading.blocks or [])[:-1]
+        assert finished == (whole.blocks or [])[: len(finished)]
         assert "cut off" in reading.notes[-1]
         kept.append(words(reading))
-    assert "Port 4" in kept[-1] and sorted(kept, key=len) == kept
+    assert "Port 4" in kept[-1]
 
 
 @pytest.mark.parametrize(

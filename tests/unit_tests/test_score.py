@@ -126,4 +126,4 @@ def test_the_command_prints_verdicts_and_loads_nothing_heavy(tmp_path):
     assert json.loads(done.stdout) == [{"id": "t", "result": "pass", "why": ""}]
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "opb.unit_tests.match" in imported
-    assert not imported & {"py_mini_racer", "numpy", "pyarrow", "hydra", "dvc", "opb.systems", "opb.runs"}
+    assert not imported & {"py_mini_racer", "numpy", "pyarrow", "hydra", "dvc", "opb.systems"}

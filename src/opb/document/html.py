@@ -7,6 +7,7 @@ from itertools import accumulate
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from opb.document.fold import compatible
+from opb.document.loops import LOOPED
 from opb.document.marks import BLOCK, BREAK, CLOSE, OPEN, mark
 
 MAX_CHARACTERS = 1_000_000
@@ -89,6 +90,7 @@ class Document:
     levels: list[int] = field(default_factory=list)  # one for each span of the kind `heading`
     alts: list[str] = field(default_factory=list)
     block_in_cell: str | None = None
+    looped: bool = False  # a loop was taken out of its end
 
 
 def read_html(html: str, alt_as_text: bool = False) -> Document:
@@ -101,6 +103,7 @@ def read_html(html: str, alt_as_text: bool = False) -> Document:
     body = LexborHTMLParser("<body>" + html).body
     if body is not None:
         walker.children(body, 0)
+    walker.document.looped = LOOPED in html
     walker.document.marked = "".join(walker.parts)
     if walker.characters > MAX_TEXT // 20 and len(compatible("NFKC", walker.document.marked)) > MAX_CHARACTERS:
         raise Unreadable(TOO_MUCH_TEXT)  # one ligature can stand for eighteen letters

@@ -1,15 +1,14 @@
 """Finding LaTeX in marked text, and writing it as the line of symbols that KaTeX renders."""
 
-import atexit
-import json
 import re
 from collections.abc import Iterable
-from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
+from opb.document import javascript
 from opb.document.marks import BREAK, CLOSE, MARK, MARKS, OPEN, mark
 
+SCRIPTS = [Path(__file__).parent / "katex" / name for name in ("katex.min.js", "mhchem.min.js", "flatten.js")]
 MAX_LATEX = 10_000  # characters of one expression; a longer one stays as it is written
 MAX_REMEMBERED = 20_000
 
@@ -172,19 +171,5 @@ def _katex(sources: list[str]) -> list[str | None]:
     sources = [ARRAY_COLUMNS.sub(r"\\begin{array}{c}", source) for source in sources]
     # To TeX a `%` starts a comment, but an output that has one means a percentage.
     short = [re.sub(r"(?<!\\)%", r"\\%", source) if len(source) <= MAX_LATEX else "}" for source in sources]
-    lines: list[str | None] = json.loads(_engine().eval(f"render({json.dumps(json.dumps(short))})"))
+    lines: list[str | None] = javascript.call(SCRIPTS, "render", short, SIGNS)
     return lines
-
-
-@cache
-def _engine() -> Any:
-    from py_mini_racer import MiniRacer, init_mini_racer
-
-    # V8's last tier of optimizing takes longer than it saves on a few thousand expressions.
-    init_mini_racer(flags=["--single-threaded", "--max-opt=2"], ignore_duplicate_init=True)
-    engine = MiniRacer()
-    atexit.register(engine.close)
-    for name in ("katex.min.js", "mhchem.min.js", "flatten.js"):
-        engine.eval((files("opb.document") / "katex" / name).read_text(encoding="utf-8") + "\n;0")
-    engine.eval(f"SIGNS = {json.dumps(SIGNS)}; 0")
-    return engine

@@ -8,6 +8,8 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from opb.document.wrapping import unwrap, without_tokens
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_core import StateCore
@@ -41,7 +43,6 @@ _LATEX_MARK = re.compile(r"\\[\\,;:!{}]|(?<!\\)_(?=[{\\])|(?<=[{^])\*")
 _DATA_URL = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{100,}")
 _PLACEHOLDER = re.compile(rf"{ASIDE}(\d+){END}")
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
-_OPENING_FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+(markdown|md|html|text|)[ \t]*\n", re.IGNORECASE)
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 _PIPE = re.compile(r"(?<!\\)\|")
 # A run ends at the best place in reach: a line's end, a tag, a space, or anywhere outside a placeholder.
@@ -52,26 +53,13 @@ _RUN = re.compile("|".join(f".{{1,{MAX_RUN}}}{end}" for end in _RUN_ENDS), re.DO
 def to_html(markdown: str) -> str:
     if len(markdown) > MAX_CHARACTERS:
         return html.escape(markdown)  # a runaway: the scorer fails it for its length
-    text = re.sub(f"[{ASIDE}{END}{BORDER}\ufeff]", "", markdown).replace("\r\n", "\n").replace("\r", "\n")
-    text, language = _without_fence(text)
+    text, language = unwrap(re.sub(f"[{ASIDE}{END}{BORDER}]", "", markdown))
+    text = without_tokens(text)
     if language == "html":
         return text
     kept: list[str] = []
     text = _set_aside(text, kept)
     return _PLACEHOLDER.sub(lambda match: kept[int(match[1])], _parser().render(text))
-
-
-def _without_fence(text: str) -> tuple[str, str]:
-    """Drop a fence around the whole reply, also if the reply ends before closing it. Gives its language too."""
-    opening = _OPENING_FENCE.match(text.lstrip())
-    if not opening:
-        return text, ""
-    fence, language = opening[1], opening[2].lower()
-    body = text.lstrip()[opening.end() :].rstrip().removesuffix(fence)
-    inner = [line.strip() for line in body.split("\n") if line.lstrip().startswith(fence)]
-    # A bare fence inside may close the first: then the reply only begins with a block of code.
-    closed_early = inner and inner[0] == fence and (language not in ("markdown", "md") or len(inner) % 2)
-    return (text, "") if closed_early else (body, language)
 
 
 def _set_aside(text: str, kept: list[str]) -> str:

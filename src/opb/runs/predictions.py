@@ -4,40 +4,29 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from opb.dataset.files import read_text
 from opb.dataset.manifest import OUTPUTS, Row, name_key
-from opb.document.markdown import to_html
+from opb.document.labels import SHARED, Label, plain
+from opb.document.outputs import grammar_of, read_outputs
+from opb.document.replies import Size
 from opb.errors import OpbError
 
 MAX_BYTES = 20_000_000
 FORMATS = {".json": "json", ".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
 KEYS = {"md": "markdown", "box": "bbox", "bounding_box": "bbox", "type": "label", "category": "label"}
-LABELS = {
-    "text": "paragraph plain_text body",
-    "heading": "title subtitle section_header section_heading h1 h2 h3 h4 h5 h6",
-    "page_furniture": "furniture page_header page_footer footer header_footer page_number",
-    "list": "list_item",
-    "caption": "figure_caption table_caption",
-    "footnote": "foot_note",
-    "equation": "formula math",
-    "code": "code_block",
-    "table": "",
-    "form": "",
-    "figure": "picture image chart",
-}
+AMBIGUOUS_LABELS = ("header",)  # a heading, or the top of a page?
 EDGES = ("x0", "y0", "x1", "y1")
+BOX_SCALE = re.compile(r"page|(?P<size>[1-9]\d*)(?:x(?P<height>[1-9]\d*)|(?P<unit>px|dpi))?")
 OLMOCR_ENDING = "_pg1_repeat1"
 OVERHANG = 1.5  # a box may stick out of the page; past this, it is not in fractions of the page
-
-_LABEL_BY_SPELLING = {name.replace("_", ""): label for label, more in LABELS.items() for name in [label, *more.split()]}
 
 
 class Unusable(OpbError):
@@ -63,8 +52,8 @@ def find_predictions(folder: Path, rows: Sequence[Row]) -> dict[str, Path]:
     return {page_id: paths[0] for page_id, paths in found.items()}
 
 
-def read_prediction(path: Path) -> dict[str, Any]:
-    """A page's outputs. One that is malformed is passed on as it is, and fails the tests that read it."""
+def read_prediction(path: Path, box_frame: Size | None = None) -> dict[str, Any]:
+    """A page's outputs, as `read_outputs` gives them."""
     form = FORMATS.get(path.suffix.lower())
     if form is None:
         raise OpbError(f"{path}: a prediction's name must end in .json, .md or .html")
@@ -76,10 +65,32 @@ def read_prediction(path: Path) -> dict[str, Any]:
         if isinstance(error.__cause__, UnicodeDecodeError) and error.__cause__.reason == "unexpected end of data":
             raise Unusable(f"{path}: cut off in the middle of a character") from error
         raise
-    outputs = _json_outputs(text, path) if form == "json" else {form: text}
-    if "html" not in outputs and isinstance(outputs.get("markdown"), str):
-        outputs["html"] = to_html(outputs["markdown"])
-    return outputs
+    if form == "json" and not _is_raw_reply(text):
+        return read_outputs(_json_outputs(text, path, box_frame), box_frame)
+    return read_outputs({"html" if form == "html" else "markdown": text}, box_frame)
+
+
+def box_frame(scale: str, page_size: Callable[[], Size]) -> Size:
+    """The page's width and height in the unit that `--box-scale` names. `page_size` gives them in points or pixels."""
+    found = BOX_SCALE.fullmatch(scale.strip().lower())
+    if not found:
+        raise OpbError(
+            f"--box-scale {scale!r}: expected what the boxes run up to, as in 1000, 1654x2339, 2048px (the image's "
+            "longer side), 200dpi (for PDF pages) or page (a PDF's points, or an image's pixels)"
+        )
+    if found["size"] and not found["unit"]:
+        return float(found["size"]), float(found["height"] or found["size"])
+    width, height = page_size()
+    factor = float(found["size"]) / (72 if found["unit"] == "dpi" else max(width, height)) if found["size"] else 1
+    return width * factor, height * factor
+
+
+def _is_raw_reply(text: str) -> bool:
+    """A model's array of blocks, saved under .json. With the keys `label` and `bbox`, it is the `blocks` output."""
+    if re.match(r"\s*+\{", text):
+        return False
+    grammar = grammar_of(text)
+    return grammar is not None and grammar.fields[0] not in ("label", "type")
 
 
 def _candidates(folder: Path) -> Iterator[tuple[str, str]]:
@@ -92,7 +103,7 @@ def _candidates(folder: Path) -> Iterator[tuple[str, str]]:
                 yield name_key(stem), name
 
 
-def _json_outputs(text: str, path: Path) -> dict[str, Any]:
+def _json_outputs(text: str, path: Path, frame: Size | None) -> dict[str, Any]:
     page = _only_page(_decode(text, path), path)
     outputs = {name: page[name] for name in OUTPUTS if page.get(name) is not None}
     if page and not page.keys() & {*OUTPUTS, "error"}:
@@ -100,7 +111,7 @@ def _json_outputs(text: str, path: Path) -> dict[str, Any]:
     blocks = outputs.get("blocks")
     if isinstance(blocks, list) and all(isinstance(block, dict) for block in blocks):
         outputs["blocks"] = [_block(_plain_keys(block), path) for block in blocks]
-        _to_fractions(outputs["blocks"], page, path)
+        _to_fractions(outputs["blocks"], dict(zip(("width", "height"), frame or (), strict=False)) | page, path)
     return outputs
 
 
@@ -147,11 +158,12 @@ def _block(block: dict[str, Any], path: Path) -> dict[str, Any]:
 
 
 def _label(written: str, path: Path) -> str:
-    spelling = re.sub(r"[\W_]", "", written.lower())
-    if label := _LABEL_BY_SPELLING.get(spelling) or _LABEL_BY_SPELLING.get(spelling.removesuffix("s")):
+    spelling, labels = plain(written), get_args(Label)
+    label = SHARED.get(spelling) or SHARED.get(spelling.removesuffix("s"))
+    if label and spelling not in AMBIGUOUS_LABELS:
         return label
-    nearest = "".join(f" (is it {label!r}?)" for label in get_close_matches(spelling[:80], LABELS, n=1))
-    raise OpbError(f"{path}: unknown block label {written[:80]!r}{nearest}; the labels are {', '.join(LABELS)}")
+    nearest = "".join(f" (is it {label!r}?)" for label in get_close_matches(spelling[:80], labels, n=1))
+    raise OpbError(f"{path}: unknown block label {written[:80]!r}{nearest}; the labels are {', '.join(labels)}")
 
 
 def _to_fractions(blocks: list[dict[str, Any]], page: dict[str, Any], path: Path) -> None:
@@ -170,7 +182,7 @@ def _to_fractions(blocks: list[dict[str, Any]], page: dict[str, Any], path: Path
         if min(width, height) <= 0 or any(max(x1 / width, y1 / height) > OVERHANG for _, _, x1, y1 in boxes):
             raise OpbError(
                 f"{path}: the box {list(max(boxes, key=max))} looks like pixels; give fractions of the page, "
-                'from 0 to 1, or its "width" and "height" in the same unit beside "blocks"'
+                'from 0 to 1, or its "width" and "height" in the same unit beside "blocks", or use --box-scale'
             )
     for block, (x0, y0, x1, y1) in zip(blocks, boxes, strict=True):
         block["bbox"] = [x0 / width, y0 / height, x1 / width, y1 / height]

@@ -2,11 +2,7 @@
 
 import html
 
-
-def picture(description: str | None) -> str:
-    """A description is not printed on the page, so it goes where it is not read as text."""
-    words = " ".join((description or "").split())
-    return f'<img alt="{html.escape(words)}">' if words else ""
+from opb.document.replies import picture as picture
 
 
 def paragraphs(*parts: str | None) -> str:

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from opb.document import latex
 from opb.document.fold import INVISIBLE, compatible, mark_scripts, one_of_each_family, respell
 from opb.document.latex import CELL, FONTS, GAP
 from opb.document.marks import CLOSE, MARKS, OPEN
+from opb.util.cached import cached
 
 SUP, SUP_END, SUB, SUB_END = OPEN["sup"], CLOSE["sup"], OPEN["sub"], CLOSE["sub"]
 SCRIPT_MARKS = SUP + SUP_END + SUB + SUB_END
@@ -60,7 +61,7 @@ class Symbols:
         self._spaced = line.strip(WIDE + WORD_SPACE + CELL + "\n")
         self.line: str = self._spaced.replace(WIDE, "").replace(WORD_SPACE, "").replace(CELL, "")
 
-    @cached_property
+    @cached
     def gaps(self) -> dict[int, str]:
         pieces = GAPS.split(self._spaced)
         return dict(zip(accumulate(map(len, pieces[::2])), pieces[1::2], strict=False))

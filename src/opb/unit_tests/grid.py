@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 
 from opb.document.html import Unreadable, WrittenCell
 from opb.document.marks import Span
 from opb.unit_tests.text import Text
+from opb.util.cached import cached
 
 MAX_COLSPAN = 1000  # as in a browser; a larger one means "the whole row"
 MAX_SLOTS = 200_000  # that the cells of one page cover
@@ -65,12 +65,12 @@ class Table:
         found = (self.grid[row].get(column) for row, column in self.beside(cell, side))
         return [neighbour for neighbour in dict.fromkeys(found) if neighbour]
 
-    @cached_property
+    @cached
     def by_row(self) -> list[list[Cell]]:
         """Each row's cells from left to right, a merged cell once."""
         return [list(dict.fromkeys(row[column] for column in sorted(row))) for row in self.grid]
 
-    @cached_property
+    @cached
     def by_column(self) -> dict[int, list[Cell]]:
         columns = defaultdict(list)
         for cell in self.cells:
@@ -78,7 +78,7 @@ class Table:
                 columns[column].append(cell)
         return columns
 
-    @cached_property
+    @cached
     def value_above(self) -> dict[Cell, Cell]:
         """For each blank cell, the value written over it: how a merged cell looks when its span is lost."""
         values: dict[Cell, Cell] = {}
@@ -91,7 +91,7 @@ class Table:
                     values.setdefault(cell, value)
         return values
 
-    @cached_property
+    @cached
     def value_before(self) -> dict[Cell, Cell]:
         """For each blank cell, the heading written before it, which ends where a heading above it does."""
         values: dict[Cell, Cell] = {}
@@ -108,7 +108,7 @@ class Table:
                     values.setdefault(cell, value)
         return values
 
-    @cached_property
+    @cached
     def labels(self) -> list[Cell | None]:
         """For each row that is a section row, its label: the first cell, and the only text."""
         return [self._label(cells) for cells in self.by_row]
@@ -120,7 +120,7 @@ class Table:
         label = key[slice(*cells[0].span)]
         return cells[0] if all(key[slice(*cell.span)] == label or self.is_blank(cell) for cell in cells[1:]) else None
 
-    @cached_property
+    @cached
     def sections(self) -> list[Cell | None]:
         """For each row, the label of the nearest section row above it."""
         sections: list[Cell | None] = [None]
@@ -128,7 +128,7 @@ class Table:
             sections.append(label or sections[-1])
         return sections
 
-    @cached_property
+    @cached
     def written_area(self) -> tuple[int, int, int, int]:
         """The last place where a written cell begins and the first where one ends, for rows and then columns."""
         cells = [cell for cell in self.cells if not self.is_blank(cell)] or self.cells

@@ -8,12 +8,12 @@ text's length, times its budget, times a few operations on integers as long as t
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
 
 from rapidfuzz.distance import LCSseq
 
 from opb.document.marks import Span
 from opb.unit_tests.text import BULLETS, IN_NUMBER, NOTE_SYMBOL, Text, row_of, row_table
+from opb.util.cached import cached
 
 MAX_SKIPS = 16  # optional stretches in a row
 ARABIC_VOWELS = dict.fromkeys(range(0x64B, 0x653))  # an output may leave them out
@@ -35,7 +35,7 @@ class Wanted:
         self.start, self.end = text.trim(0, len(text))
         self.key = text.key[self.start : self.end]
 
-    @cached_property
+    @cached
     def units(self) -> list[Unit]:
         text, yes = self.text, ord("1")
         loose, free, fixed, within = text.row(text.loose), text.free_spaces, text.fixed, text.within_grapheme
@@ -51,7 +51,7 @@ class Wanted:
             for at, end in zip(starts, [*starts[1:], self.end], strict=False)
         ]
 
-    @cached_property
+    @cached
     def letters(self) -> str:
         """The plain letters and digits that a match has to have, or pay for."""
         return "".join(key for key, optional, _, _ in self.units if not optional and key.isalnum()).replace("ı", "")
@@ -178,11 +178,11 @@ class Stretch:
             return self.editable & self._mask("-")
         return self.editable if key == "-" else self._editable_solid
 
-    @cached_property
+    @cached
     def _editable_solid(self) -> int:
         return self.editable & ~self._mask(" ")
 
-    @cached_property
+    @cached
     def _after(self) -> dict[str, int]:
         """The places by what stands before them, so that edits cannot join two numbers or split one."""
         digit = _bits(row_of(self.text.shape[self.start : self.end], "0")) << 1
@@ -211,7 +211,7 @@ class Stretch:
         lenient = grapheme.translate(ARABIC_VOWELS)
         return mask | self._mask(lenient) if lenient and lenient != grapheme else mask
 
-    @cached_property
+    @cached
     def _line_bullets(self) -> int:
         bullets = LINE_BULLET.finditer(self.text.shape, self.start, self.end)
         return sum(1 << (bullet.start() - self.start) for bullet in bullets)
@@ -223,7 +223,7 @@ class Stretch:
             return int(self._backwards.translate(row_table(character)), 2)
         return _bits(row_of(self.key.replace(character, "\0"), "\0"))
 
-    @cached_property
+    @cached
     def _backwards(self) -> bytes:
         """The key in the order of a mask's digits, with a `?` for what is not ASCII."""
         return self.key.encode("ascii", "replace")[::-1]
@@ -245,15 +245,15 @@ class Stretch:
             self._skips[wanted.is_number] = anywhere, skips
         return self._skips[wanted.is_number]
 
-    @cached_property
+    @cached
     def within_grapheme(self) -> int:
         return _bits(self.text.within_grapheme[self.start : self.end]) & ~1
 
-    @cached_property
+    @cached
     def editable(self) -> int:
         return ~_bits(self.text.fixed[self.start : self.end]) & ((1 << len(self.key)) - 1)
 
-    @cached_property
+    @cached
     def edges(self) -> int:
         within_word = _bits(self.text.within_word[self.start : self.end + 1])
         return ~(within_word | self.within_grapheme) & ((2 << len(self.key)) - 1)

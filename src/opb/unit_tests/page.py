@@ -3,25 +3,24 @@
 import html
 import re
 from collections.abc import Mapping
-from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 
 from opb.document import latex
-from opb.document.fold import Fold, single_spaces
+from opb.document.fold import Fold
 from opb.document.html import MAX_CHARACTERS, NOT_TEXT, Document, Unreadable, read_html
-from opb.document.marks import BREAK, CLOSE, OPEN, mark, unmark
+from opb.document.labels import Label
+from opb.document.marks import BREAK, mark
+from opb.document.text import text_of as text_of
 from opb.unit_tests.equations import Symbols
 from opb.unit_tests.grid import Table, lay_out
 from opb.unit_tests.match import Stretch
 from opb.unit_tests.text import Text
+from opb.util.cached import cached
 
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Box = tuple[Fraction, Fraction, Fraction, Fraction]
-Label = Literal[
-    "text", "heading", "page_furniture", "list", "caption", "footnote", "equation", "code", "table", "form", "figure"
-]
 
 GOLD_TAG = re.compile(r"</?(?:b|strong|i|em|u|s|del|ins|sup|sub|code|span|br|math)(?: [\w-]+=[^<>]*)? ?/?>", re.I)
 OTHER_TAG = re.compile(r"</?[a-zA-Z][\w -]*>")
@@ -44,7 +43,7 @@ class Page:
         self._tables: dict[Fold, list[Table]] = {}
         self._symbols: dict[Fold, Symbols] = {}
 
-    @cached_property
+    @cached
     def document(self) -> Document:
         written = self.outputs.get(self.source)
         if written is None and self.source == "html" and self.outputs.get("markdown") is not None:
@@ -59,16 +58,16 @@ class Page:
             written = to_html(written)
         return read_html(written, self.alts)
 
-    @cached_property
+    @cached
     def formulas(self) -> list[latex.Formula]:
         return latex.find_formulas(self.document.marked)
 
-    @cached_property
+    @cached
     def marked(self) -> str:
         """The page's marked text, with math as it renders."""
         return latex.with_math_rendered(self.document.marked, self.formulas)
 
-    @cached_property
+    @cached
     def with_alts(self) -> "Page":
         return Page(self.outputs, self.blank, self.source, alts=True) if any(self.document.alts) else self
 
@@ -90,7 +89,7 @@ class Page:
             self._symbols[fold] = Symbols(self.marked, fold.equiv)
         return self._symbols[fold]
 
-    @cached_property
+    @cached
     def blocks(self) -> list[Block]:
         written = self.outputs.get("blocks")
         if written is None and not self.blank:
@@ -122,13 +121,3 @@ def read_gold(text: str, fold: Fold, render: bool = True) -> Text:
     if render and latex.may_have_math(marked):
         marked = latex.with_math_rendered(marked, latex.find_formulas(marked))
     return Text(marked, fold)
-
-
-def text_of(html: str) -> str:
-    """A page's text as the scorer reads it: a line for each block, math as it renders, and nothing for a runaway."""
-    try:
-        marked = Page({"html": html}).marked
-    except Unreadable:
-        return ""
-    marked = re.sub(f"{OPEN['marker']}• {CLOSE['marker']}|[{latex.FONTS}{latex.UNKNOWN}\u2061-\u2063]", "", marked)
-    return unmark(single_spaces(marked))[0].replace(BREAK, "\n").strip()

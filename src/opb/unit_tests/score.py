@@ -7,6 +7,7 @@ import msgspec
 
 from opb.document import latex
 from opb.document.html import Unreadable
+from opb.document.outputs import read_outputs
 from opb.errors import OpbError
 from opb.unit_tests.gold import Test, check_tests
 from opb.unit_tests.page import Page
@@ -43,6 +44,7 @@ def score_pages(
 
 def _read(outputs: Outputs, tests: list[Test]) -> tuple[dict[str, Page | Unreadable], list[str]]:
     """Each output that a test reads, or why it cannot be read; and the LaTeX in them."""
+    outputs = read_outputs(outputs)
     by_output: dict[str, Page | Unreadable] = {}
     formulas: list[str] = []
     for output_type in {test.output_type for test in tests}:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 
 import regex
 
 from opb.document.fold import Fold
 from opb.document.marks import Span, unmark
+from opb.util.cached import cached
 
 UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
 LONGEST_WORD = 40
@@ -112,13 +113,13 @@ class Text:
     def quote(self, start: int, end: int) -> str:
         return quote(self.chars[start:end])
 
-    @cached_property
+    @cached
     def free_spaces(self) -> bytes:
         """The row of spaces that do not part two words or numbers."""
         shape = LETTER_SPACED.sub(lambda word: word[0].replace(" ", "\1"), self.shape)
         return row_of(FREE_SPACE.sub("\1", shape), "\1")
 
-    @cached_property
+    @cached
     def fixed(self) -> bytearray:
         spans = self.find(FIXED)
         for index, (start, end) in enumerate(spans):
@@ -127,14 +128,14 @@ class Text:
                 spans[index] = start - (len(before) - len(before.rstrip("aA"))), end
         return self.row(spans + self.find(NOTE_SYMBOL))
 
-    @cached_property
+    @cached
     def within_grapheme(self) -> bytearray:
         if self.chars.isascii() or not regex.search(r"\pM", self.chars):
             return self.row([])
         clusters = (found.span() for found in regex.finditer(r"\X", self.chars))
         return self.row((start + 1, end) for start, end in clusters if end > start + 1)
 
-    @cached_property
+    @cached
     def within_word(self) -> bytearray:
         """The row of positions at which no match begins or ends."""
         words = row_of(IN_WORD.sub(lambda part: "a" * len(part[0]), self.shape), "aA0sp")
@@ -150,7 +151,7 @@ class Text:
                 row[start] = ord("0")
         return row
 
-    @cached_property
+    @cached
     def glued_notes(self) -> set[int]:
         """Where an exponent or a footnote mark begins right after something else."""
         starts = (start for start, end in self.spans["sup"] if 0 < start < end)
@@ -158,33 +159,33 @@ class Text:
             start for start in starts if " " not in self.key[start - 1 : start + 1] and self.shape[start - 1] != "h"
         }
 
-    @cached_property
+    @cached
     def before_note(self) -> bytearray:
         return self.row((start - 1, start) for start in self.glued_notes)
 
-    @cached_property
+    @cached
     def written_markers(self) -> list[Span]:
         """The bullets and numbers that open a line."""
         starts = [0, *(found.end() for found in re.finditer("[\n\r]", self.shape))]
         markers = (LIST_MARKER.match(self.shape, at) for at in starts + [end for _, end in self.spans["marker"]])
         return sorted(marker.span() for marker in markers if marker)
 
-    @cached_property
+    @cached
     def apart(self) -> bytearray:
         """The row of digits that may or may not continue the number before them: `1 9 9 5`, `2022 [15]`."""
         return self.row(self.find(LETTER_SPACED) + self.find(CITATION))
 
-    @cached_property
+    @cached
     def unmeant(self) -> bytearray:
         """The row of what fills no field or cell: struck text and list markers."""
         return self.row(self.spans["strike"] + self.spans["marker"] + self.written_markers)
 
-    @cached_property
+    @cached
     def styled(self) -> bytearray:
         """The row of what markup makes optional or fixed."""
         return self.row(self.spans["strike"] + self.spans["marker"] + self.spans["sup"])
 
-    @cached_property
+    @cached
     def loose(self) -> list[Span]:
         """What a match may leave out on either side."""
         spans = list(self.spans["marker"])
@@ -192,7 +193,7 @@ class Text:
             spans += [(start, end), (start, start + 1)]
         return spans
 
-    @cached_property
+    @cached
     def optional(self) -> list[Span]:
         """What a match may leave out of an output, in order."""
         spans = self.loose + self.written_markers + self.find(NOTE_SYMBOL) + list(self._raised_notes())

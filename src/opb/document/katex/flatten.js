@@ -108,9 +108,10 @@ function flatten(node, font) {
 
 const withoutEdges = (line) => line.replace(/(?<=\d)\0+(?=\d)/g, SIGNS.cell).replaceAll(EDGE, "");
 
-// A JSON list of LaTeX in, and a JSON list of lines out, with null for what KaTeX cannot parse.
-function render(sources) {
-  return JSON.stringify(JSON.parse(sources).map((source) => {
+// A line for each source, or null for what KaTeX cannot parse.
+function render(sources, signs) {
+  SIGNS = signs;
+  return sources.map((source) => {
     const options = {
       output: "mathml", displayMode: true, strict: false, throwOnError: false, errorColor: UNKNOWN_COLOUR,
       macros: MACROS, maxExpand: 1000 + source.length,
@@ -121,5 +122,5 @@ function render(sources) {
     } catch {
       return null; // nested past the stack
     }
-  }));
+  });
 }

@@ -152,13 +152,6 @@ def text_of(completion: dict[str, Any]) -> str:
     return content
 
 
-def unfence(text: str) -> str:
-    """The text without a code fence that encloses all of it."""
-    text = text.strip()
-    opening = re.match(r"(`{3,})[\w-]*[ \t]*\r?\n", text)
-    return text[opening.end() :].removesuffix(opening[1]).strip() if opening and text.endswith(opening[1]) else text
-
-
 def _finish_reasons(completion: dict[str, Any]) -> list[str]:
     choice = first_choice(completion)
     return [str(choice.get(name) or "").lower() for name in ("finish_reason", "native_finish_reason")]

@@ -9,8 +9,12 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
+from opb.document import loose_json
+from opb.document.outputs import read_outputs
+from opb.document.replies import has_something_whole
+from opb.document.wrapping import unwrap
 from opb.errors import OpbError
-from opb.systems import http, secrets, upload
+from opb.systems import secrets, upload
 from opb.systems.chat import client, prompts
 from opb.systems.contract import Call, Cost, Reading, System
 from opb.systems.failures import AskAgain, PageFailed
@@ -22,7 +26,6 @@ Positive = Annotated[int, msgspec.Meta(gt=0)]
 # A generous guess at a dense page, reasoning included. It serves only until a reply states its tokens.
 TYPICAL_TOKENS_IN = 4_000
 TYPICAL_TOKENS_OUT = 3_000
-BACKSLASH = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')  # a valid JSON escape, or else a bare one
 
 
 class Chat(System, kw_only=True, frozen=True):
@@ -98,18 +101,19 @@ class Chat(System, kw_only=True, frozen=True):
         return reply
 
     def read(self, reply: Any, request: str) -> Reading:
-        text = client.unfence(client.text_of(reply))
-        if client.is_cut(reply):
-            raise PageFailed(f"the reply was cut off at max_tokens={self.max_tokens}", "cut")
-        if request != "blocks":
-            return Reading(html=text, model=reply.get("model"))
+        text, cut = client.text_of(reply), client.is_cut(reply)
+        notes = [f"the reply was cut off at max_tokens={self.max_tokens}"] if cut else []
+        if cut and not has_something_whole(text):
+            raise PageFailed(notes[0], "cut")
+        if request != "blocks":  # a model may answer in Markdown, whatever it was asked for
+            return Reading(html=read_outputs({"markdown": text})["html"], model=reply.get("model"), notes=notes)
         layout = Layout(1000, 1000) if self.boxes == "grid" else Layout(*reply["image_size"])
         for block in _json_objects(text):
             box = block.get("box_2d") or block.get("bbox")
             if self.boxes == "grid" and isinstance(box, list):
                 box = box[::-1]  # y before x; which corner comes first does not matter
             layout.add(block.get("label"), box, block.get("text"))
-        return Reading(blocks=layout.blocks, model=reply.get("model"), notes=layout.notes)
+        return Reading(blocks=layout.blocks, model=reply.get("model"), notes=notes + layout.notes)
 
     def cost(self, reply: Any) -> Cost | None:
         usage = reply.get("usage")
@@ -145,12 +149,9 @@ def _is_empty(reply: dict[str, Any]) -> bool:
     return False
 
 
-def _json_objects(text: str) -> list[dict[str, Any]]:
-    """The first JSON array of objects in the text. Models leave LaTeX's backslashes and line breaks unescaped."""
-    if not text:
-        return []
-    start = re.search(r"\[\s*[{\]]", text)
-    items = start and http.loads(BACKSLASH.sub(lambda match: match[1] or r"\\", text[start.start() :]))
-    if not isinstance(items, list):
+def _json_objects(reply: str) -> list[dict[str, Any]]:
+    text = unwrap(reply)[0]
+    found = [block.fields for block in loose_json.objects(text) if block.whole]
+    if not found and text.strip() and not re.search(r"\[\s*\]", text):
         raise PageFailed("the blocks are no valid JSON array", "unusable")
-    return [item for item in items if isinstance(item, dict)]
+    return found

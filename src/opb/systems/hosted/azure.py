@@ -85,8 +85,10 @@ class ContentUnderstanding(Azure, kw_only=True, frozen=True):
         return {"stringEncoding": "codePoint"}
 
     def translate(self, reply: dict[str, Any]) -> Reading:
-        root = need(reply, "result", "contents", 0)
-        return self.reading(root, need(root, "markdown"), dig(reply, "result", "apiVersion"))
+        result = need(reply, "result")
+        root = dig(result, "contents", 0) or {}  # a blank page may have no contents, or no Markdown in them
+        markdown = need(root, "markdown") if root.get("paragraphs") else root.get("markdown") or ""
+        return self.reading(root, markdown, result.get("apiVersion"))
 
 
 class DocumentIntelligence(Azure, kw_only=True, frozen=True):
@@ -101,7 +103,8 @@ class DocumentIntelligence(Azure, kw_only=True, frozen=True):
 
     def translate(self, reply: dict[str, Any]) -> Reading:
         root = need(reply, "analyzeResult")
-        return self.reading(root, need(root, "content"), root.get("apiVersion"))
+        markdown = need(root, "content") if root.get("paragraphs") else root.get("content") or ""
+        return self.reading(root, markdown, root.get("apiVersion"))
 
 
 def _furniture(comment: re.Match[str]) -> str:

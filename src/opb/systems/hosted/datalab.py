@@ -3,6 +3,7 @@
 import json
 from typing import Any, ClassVar, Literal
 
+from opb.document.text import line_of
 from opb.systems import http, labels
 from opb.systems.contract import Call, Cost, Reading
 from opb.systems.failures import PageFailed, Throttled
@@ -60,13 +61,10 @@ class Datalab(JobService, kw_only=True, frozen=True):
         return {**self.api.download(call, reply["result_url"]), **stated}
 
     def translate(self, reply: dict[str, Any]) -> Reading:
-        from selectolax.lexbor import LexborHTMLParser
-
         left, top, right, bottom = dig(reply, "chunks", "page_info", "0", "bbox") or (0, 0, 0, 0)
         layout = labels.Layout(right - left, bottom - top, labels.DATALAB, origin=(left, top))
         for block in dig(reply, "chunks", "blocks") or []:
-            text = LexborHTMLParser(block.get("html") or "").text(separator=" ")
-            layout.add(block.get("block_type"), block.get("bbox"), " ".join(text.split()))
+            layout.add(block.get("block_type"), block.get("bbox"), line_of(block.get("html") or ""))
         version = json.dumps(reply["versions"], sort_keys=True).strip('"') if reply.get("versions") else self.mode
         return Reading(html=need(reply, "html"), blocks=layout.blocks, model=version, notes=layout.notes)
 

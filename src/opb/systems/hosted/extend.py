@@ -13,7 +13,9 @@ from opb.systems.hosted.service import JobService, dig, job_path, need, reason
 from opb.systems.upload import Upload
 
 API_VERSION = "2026-02-09"
-OWN_TAG = re.compile(r"</?(?:page_number|barcode|watermark|signature)\b[^<>]*>")
+# Extend wraps text in tags named for its kinds of block, and tracked changes in <change>.
+OWN_TAGS = "page_number barcode watermark signature key_value key value section_heading heading formula text change"
+OWN_TAG = re.compile(rf"</?(?:{OWN_TAGS.replace(' ', '|')})(?:\s[^<>]*)?>")
 FIGURE = re.compile(r"<figure\b(?:(?!</?figure\b).)*+</figure>", re.DOTALL)
 # A caption that opens a table is the table's own.
 CAPTION = re.compile(r"(<table\b[^<>]*>\s*)?<caption>((?:(?!</?caption>).)*+)</caption>", re.DOTALL)
@@ -84,7 +86,7 @@ def _markdown(content: str) -> str:
     def described(figure: re.Match[str]) -> str:
         return CAPTION.sub(lambda caption: caption[0] if caption[1] else markup.picture(caption[2]), figure[0])
 
-    return FIGURE.sub(described, OWN_TAG.sub("", content))
+    return FIGURE.sub(described, OWN_TAG.sub("", re.sub("(?<=</key>)(?=<value)", " ", content)))
 
 
 def _frame(blocks: list[Any], page: dict[str, Any], turns: int) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, ClassVar, Literal
 
+from opb.document.replies import in_figures
 from opb.systems import labels, markup
 from opb.systems.contract import Call, Reading
 from opb.systems.failures import PageFailed
@@ -62,14 +63,16 @@ class LlamaParse(JobService, kw_only=True, frozen=True):
         layout = labels.Layout(structure.get("page_width", 0), structure.get("page_height", 0), labels.LLAMAPARSE)
         if structure.get("success") is False:
             layout.note(f"no blocks: {reason(structure.get('error'))}")
+        pictured = []  # such as the data of a chart, or the words of a seal
         for item in _all_items(structure):
             text, boxes = item.get("md") or "", item.get("bbox") or []
             for box in boxes:
                 end = box.get("end_index")
                 words = text[box.get("start_index") : None if end is None else end + 1]
                 layout.add(box.get("label") or item.get("type"), labels.corners(box, "x", "y", "w", "h"), words)
-            if item.get("type") == "table" and boxes and all(box.get("label") == "chart" for box in boxes):
-                markdown = _in_figure(markdown, item)
+            if boxes and all(layout.label(box.get("label") or item.get("type")) == "figure" for box in boxes):
+                pictured.append(text if text in markdown else item.get("html") or "")
+        markdown = in_figures(markdown, pictured)
         model = f"{dig(reply, 'job', 'tier') or self.tier} {self.version}"
         return Reading(markdown=markdown, blocks=layout.blocks, model=model, notes=layout.notes)
 
@@ -81,11 +84,3 @@ def _all_items(parent: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for item in parent.get("items") or []:
         yield item
         yield from _all_items(item)
-
-
-def _in_figure(markdown: str, chart: dict[str, Any]) -> str:
-    """Data read off a chart comes as a table, which the page does not print."""
-    for table in (chart.get("md"), chart.get("html")):
-        if table and table in markdown:
-            return markdown.replace(table, f"<figure>\n\n{table}\n\n</figure>", 1)
-    return markdown

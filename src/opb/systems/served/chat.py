@@ -8,15 +8,15 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from opb.document import loops
+from opb.document.replies import has_something_whole, read_reply
+from opb.document.wrapping import FRONT_MATTER
 from opb.errors import OpbError
 from opb.systems import upload
 from opb.systems.chat import client
 from opb.systems.contract import Call, Reading
 from opb.systems.failures import AskAgain, PageFailed, Unavailable
-from opb.systems.served import loops
-from opb.systems.served.assemble import Tokens, assemble, whole_parts
 from opb.systems.served.model import ServedModel
-from opb.systems.served.readers import FRONT_MATTER, READERS
 
 SPARSE = 20  # characters of text, below which a reply may have taken the page for a picture
 SIDEWAYS = re.compile(r"(?i)is_rotation_valid: false\nrotation_correction: (0|90|180|270)\n")
@@ -62,15 +62,12 @@ class ChatModel(ServedModel, kw_only=True, frozen=True):
 
     def read(self, reply: Any, request: str) -> Reading:
         text, cut = client.text_of(reply), client.is_cut(reply)
-        parts = list(READERS[self.grammar.reader](loops.without_loop(text) if cut else text, self.grammar))
+        if cut and not has_something_whole(text):
+            raise PageFailed("the reply was cut off before anything in it was whole", "cut")
+        tokens, turns = reply["tokens"], -reply["turn"] // 90
+        reading = Reading(**read_reply(text, self.grammar, reply["image_size"], tokens, turns, cut))
         if cut:
-            parts = whole_parts(parts)
-            if not parts:
-                raise PageFailed("the reply was cut off before anything in it was whole", "cut")
-        tokens = Tokens(text, reply["tokens"]) if reply["tokens"] else None
-        reading = assemble(parts, self.grammar, reply["image_size"], tokens, -reply["turn"] // 90)
-        if cut:
-            reading.notes.append("the reply was cut off; what was whole is kept")
+            reading.notes.append("the reply was cut off; what it had written is kept")
         if self.logprobs is not None and text and not tokens:
             reading.notes.append("the server gave no log-probabilities")
         return self.signed(reading, reply)

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from opb import pages
+from opb.document.grammars import record_part
+from opb.document.labels import Layout
+from opb.document.replies import as_picture, assemble, clean, in_figures
 from opb.systems import upload
 from opb.systems.api import Api
 from opb.systems.contract import Call, Reading
-from opb.systems.served.assemble import as_picture, assemble, clean
 from opb.systems.served.model import ServedModel
-from opb.systems.served.readers import record_part
 
 
 class PipelineModel(ServedModel, kw_only=True, frozen=True):
@@ -30,12 +31,14 @@ class PipelineModel(ServedModel, kw_only=True, frozen=True):
 
     def read(self, reply: Any, request: str) -> Reading:
         parts = [record_part(block, self.grammar) for block in reply["blocks"]]
-        reading = assemble(parts, self.grammar, reply.get("size", (1, 1)), turns=reply.get("turns", 0))
+        reading = Reading(**assemble(parts, self.grammar, reply.get("size", (1, 1)), turns=reply.get("turns", 0)))
         if reply["markdown"] is not None:
             markdown = f"\n{reply['markdown']}\n"
             for part in parts:
                 if (part.label or "").lower() == "chart" and (data := part.content.strip()):  # no text of the page
                     markdown = markdown.replace(f"\n{data}\n", f"\n{as_picture(data)}\n", 1)
-            reading.markdown = clean(markdown, self.grammar)
+            label_of = Layout(labels=self.grammar.labels).label
+            pictured = (part.content for part in parts if label_of(part.label) == "figure")
+            reading.markdown = clean(in_figures(markdown, pictured), self.grammar)
         reading.notes += reply.get("notes", [])
         return self.signed(reading, reply)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Annotated, ClassVar
 
 import msgspec
@@ -14,6 +13,7 @@ from opb.unit_tests.equations import wanted_symbols
 from opb.unit_tests.match import Wanted
 from opb.unit_tests.page import Box, Page, read_gold
 from opb.unit_tests.text import quote
+from opb.util.cached import cached
 
 MAX_DIFFS = 200
 PLAIN_LETTER = re.compile("[a-zA-Z0-9]")
@@ -113,7 +113,7 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
         for field in msgspec.structs.astuple(self):
             yield from (arg for arg in (field if isinstance(field, tuple) else [field]) if isinstance(arg, Arg))
 
-    @cached_property
+    @cached
     def fold(self) -> Fold:
         equiv = (tuple(member for member in members if not NOT_TEXT.search(member)) for members in self.equiv)
         return Fold(tuple(filter(None, equiv)), self.distinct, any(arg.exact_case for arg in self.args()))

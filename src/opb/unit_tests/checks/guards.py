@@ -66,7 +66,7 @@ class NoExcessRepeats(Check, frozen=True):
                 run = tuple(written[end - self.min_run : end])
                 if end - first_seen.setdefault(run, end) >= self.min_run:
                     return f"repeats {quote(' '.join(run).translate(AS_WRITTEN))} more often than the page does"
-        return None
+        return "the output ends in a loop" if page.document.looped else None
 
     def describe(self) -> str:
         return f"repeats no run of {self.min_run} words more often than the page does"

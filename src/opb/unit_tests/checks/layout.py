@@ -5,8 +5,9 @@ from typing import Annotated
 
 import msgspec
 
+from opb.document.labels import Label
 from opb.unit_tests.checks.base import Arg, Check
-from opb.unit_tests.page import Box, Label, Page
+from opb.unit_tests.page import Box, Page
 
 COUNTS_AS = {"list": "text", "form": "text"}
 

@@ -1,0 +1,44 @@
+"""Replies that end in a loop: how to tell, and what to keep."""
+
+import re
+
+from rapidfuzz.distance import Postfix
+
+LONGEST_UNIT = 4_000  # characters; a model may go round several whole blocks
+SHORTEST_LOOP = 1_000  # characters; a page may well end with a few equal lines
+SURE_LOOP = 6_000  # and with many, or with a long rule, but with no more than this
+# Stands where a loop was taken out, so that the test for repeats still fails the page.
+LOOPED = "<!-- the reply looped here -->"
+ROUND_END = re.compile(r'.*?(?:</tr>|</div>|"\s*\}|\n|\\n)')
+
+
+def loop_length(text: str, longest: int = LONGEST_UNIT) -> int | None:
+    """The length of what the text ends by repeating. By Datalab's rule, a shorter unit takes more copies."""
+    ending, at = text[-16:], len(text)
+    while (at := text.rfind(ending, max(len(text) - longest - 16, 0), at - 1) + 16) >= 16:
+        length = len(text) - at
+        if text.endswith(text[-length:] * (5 + 12 // length)):
+            return length
+    return None
+
+
+def is_looping(text: str) -> bool:
+    """Whether to ask again. The second look finds a loop that the model closed with a few tags."""
+    return any(loop_length(ending, 250) for ending in (text, text[:-50]))
+
+
+def without_loop(text: str, cut: bool = False) -> str:
+    """The text with one round of the loop that it ends in, if it does. `cut` says that it is known to be unfinished."""
+    body = text.rstrip()
+    length = loop_length(body)
+    if length is None:
+        return text
+    # The loop goes back as far as the text equals itself, shifted by one round.
+    start = len(body) - length - Postfix.similarity(body[:-length], body[length:])
+    unit, last_line = body[start : start + length], body.rpartition("\n")[2]
+    may_be_finished = f"\n{last_line}\n" in unit * 2 or not re.search(r"[^\W_]", unit)
+    if len(body) - start < (SURE_LOOP if may_be_finished and not cut else SHORTEST_LOOP):
+        return text
+    kept = body[: start + 2 * length - 1]  # this holds a whole round, wherever one begins
+    ends = (ROUND_END.match(kept, start + length - 1), re.compile(r".*?\s").match(kept, start + length - 1))
+    return next((kept[: end.end()] for end in ends if end), kept[: start + length])

@@ -1,0 +1,73 @@
+"""The one reader: whichever way a text arrives, this says what it holds, so it always gets the same verdicts."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from opb.document import loose_json
+from opb.document.grammars import Grammar
+from opb.document.html import MAX_CHARACTERS
+from opb.document.markdown import to_html
+from opb.document.replies import Size, read_reply
+from opb.document.wrapping import unwrap
+
+UNKNOWN_SCALE = "the boxes' scale is unknown, so layout is not graded: give it with --box-scale"
+
+# A marker that shows whose reply a text is, and how that model writes.
+MARKERS = {
+    "<|/ref|>": Grammar(  # DeepSeek-OCR
+        "marker", 999, r"<\|ref\|>(?P<label>[^<\n]{1,200})<\|/ref\|>\s*<\|det\|>(?P<box>[^<]{0,2000})<\|/det\|>"
+    ),
+    "<|/det|>": Grammar("marker", 999, r"<\|det\|>\s*(?P<label>[\w-]+)(?P<box>[^<\n]{0,200})<\|/det\|>"),
+    "![": Grammar(  # LightOnOCR
+        "marker", 1000, r"!\[(?P<label>[\w -]{1,40})(?P<joins>\+)?\]\((?P<box>(?: ?\d{1,4},){3} ?\d{1,4})\)"
+    ),
+}
+LABELLED_DIV = re.compile(r"""\s*+(?:<html>\s*+<body>\s*+)?<\w+ [^<>]*?data-bbox=["']?[\d .,\[\]]++["' >]""")
+JSON_ARRAY = re.compile(r"""\s*+(?:\{\s*+"\w++"\s*+:\s*+)?\[[\s\[]*+(?=\{)""")
+LABEL_KEYS = ("category", "label", "type", "layout_type", "class", "block_label")
+TEXT_KEYS = ("text", "content", "text_content", "block_content")
+BOX_KEYS = {"bbox": None, "box": None, "block_bbox": None, "bbox_2d": 1000}  # with what a box is divided by, if known
+
+
+def read_outputs(written: Mapping[str, Any], box_frame: Size | None = None) -> dict[str, Any]:
+    """A page's outputs with all that they imply: HTML for Markdown, and the text and blocks of a model's raw reply.
+
+    `box_frame` is the page's width and height in the unit of the boxes, for a reply that does not tell it. Without
+    one, such a reply gives no blocks, and `notes` says so. What is malformed stays, and fails the tests that read it.
+    """
+    outputs = {name: value for name, value in written.items() if value is not None}
+    texts = [name for name in ("html", "markdown") if name in outputs]
+    text = outputs[texts[0]] if len(texts) == 1 and "blocks" not in outputs else None
+    if isinstance(text, str) and len(text) <= MAX_CHARACTERS and (grammar := grammar_of(text)):
+        del outputs[texts[0]]
+        outputs |= _read_raw_reply(text, grammar, box_frame)
+    if "html" not in outputs and isinstance(outputs.get("markdown"), str):
+        outputs["html"] = to_html(outputs["markdown"])
+    return outputs
+
+
+def grammar_of(reply: str) -> Grammar | None:
+    """The grammar of a reply that is made of blocks."""
+    text = unwrap(reply)[0]
+    if array := JSON_ARRAY.match(text):
+        keys = {key for found in loose_json.objects(text[array.end() : 20_000]) for key in found.fields}
+        label, box, content = (next((k for k in ks if k in keys), "") for ks in (LABEL_KEYS, BOX_KEYS, TEXT_KEYS))
+        if box and (label or content):
+            frame = 1000 if label == "layout_type" else BOX_KEYS[box]
+            return Grammar("json", frame, fields=(label, box, content or "text"))
+    if LABELLED_DIV.match(text):
+        return Grammar("div", 1000 if "data-label=" in text else None, labels={"Blank-Page": None})
+    return next((it for sign, it in MARKERS.items() if sign in text and re.search(it.marker, text)), None)
+
+
+def _read_raw_reply(text: str, grammar: Grammar, box_frame: Size | None) -> dict[str, Any]:
+    if box_frame:
+        grammar = replace(grammar, frame=None)
+    read: dict[str, Any] = dict(read_reply(text, grammar, box_frame or (1, 1)))
+    if not (box_frame or grammar.frame) and re.search(r"""box\w*["']?\s*[:=][\s"'\[\d.,]*?(?<![\d.])[1-9]\d""", text):
+        del read["blocks"]
+        read["notes"] = [UNKNOWN_SCALE]
+    return {name: value for name, value in read.items() if name != "notes" or value}

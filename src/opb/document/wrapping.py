@@ -1,0 +1,121 @@
+"""What a model writes around a page, and is no part of it: thoughts, remarks, a code fence, front matter, tokens."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+PAGE_LANGUAGES = ("markdown", "md", "gfm", "html", "xhtml")  # a fence of these holds a page, and no code
+
+_THINK = "think|thinking|thought|reasoning|analysis|scratchpad"
+THOUGHT_TAG = re.compile(rf"[<◁\[]\|?(?:(/|end_of_)|begin_of_)?(?:{_THINK})\|?(?:[>▷]|(?<=THINK)\])", re.I)
+ANSWER_TAG = re.compile(r"\A\s*+<(answer|output|transcription|markdown|md|ocr|result|document|page)>", re.I)
+SPECIAL_TOKEN = re.compile(
+    r"<[|｜](?:(det|box|quad)(?:_start)?\|>[^<]{0,2000}+<\|/?\1(?:_end)?|[^<>|｜\n]{1,40}+)[|｜]>"
+    r"|<(?:loc_\d++|[xy]_[\d.]++|class_[\w-]++|end_of_(?:turn|utterance)|eos)>"
+)
+FRONT_MATTER = re.compile(r"\s*+---\n((?:[a-z_]++: [^\n]*+\n)++)---(?:\n|\Z)")
+FENCE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+([\w+#-]*+)[^`\n]*+$", re.MULTILINE)
+
+_OPENER = r"(?:sure|certainly|of course|okay|ok|absolutely|alright|got it|understood)\b[^\n]{0,20}?[,!.:]\s*+"
+_OFFER = r"(?:here(?:['’]s| is| are)|below (?:is|are)|the following is|i(?:['’]ve|['’]ll| have| will)|let me)\b"
+_OF_THE_TASK = (
+    r"(?:transcri|markdown|\bhtml\b|\bocr\b|\blatex\b|\bjson\b|plain text|natural text"
+    r"|(?:extract|convert|recogni[sz]|pars|formatt)ed (?:text|content|page|document|table|version)"
+    r"|(?:text|contents?|page|document|table) (?:extract|convert|recogni[sz])ed"
+    r"|\b(?:the|this|your) (?:\w+ )?(?:image|scan|pdf|screenshot)\b"
+    r"|\b(?:the|this|your) (?:\w+ )?(?:page|document|text|contents?|table|result|output)(?: you \w+| as \w+)?[:：])"
+)
+_PREAMBLES = (
+    rf"{_OPENER}{_OFFER}[^\n]{{0,300}}+",
+    rf"{_OFFER}(?=[^\n]{{0,200}}?{_OF_THE_TASK})[^\n]{{0,300}}+(?<=[:.])",
+    rf"(?:the|this) (?:\w+ )?(?:image|scan) (?:shows|contains|is|appears)[^\n]{{0,300}}?{_OFFER}[^\n]{{0,200}}+(?<=:)",
+    r"(?:好的.\s*)?(?:以下|下面)是(?=[^\n]{0,60}?(?:识别|转录|提取|图片|图像|markdown|ocr))[^\n]{0,100}+(?<=[:：])",
+)
+PREAMBLE = re.compile(rf"\s*+(?:{'|'.join(_PREAMBLES)})\n(?:\s*+(?:---+|\*\*\*+)[ \t]*+\n)?", re.I)
+CLOSING_REMARK = re.compile(
+    r"\n(?:---+\n)?\s*+(?:let me know|i hope this|would you like|if you[^\n]*let me know)[^\n]*+\s*+\Z", re.I
+)
+
+
+class Fence(NamedTuple):
+    start: int
+    end: int
+    language: str
+    body: str
+
+
+def unwrap(reply: str) -> tuple[str, str]:
+    """The page in a reply, and the language of the fence that held all of it, if one did."""
+    text = reply.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = _without_thoughts(text)
+    if tag := ANSWER_TAG.match(text):
+        text = text[tag.end() :].rstrip().removesuffix(f"</{tag[1]}>")
+    preamble = PREAMBLE.match(text)
+    if preamble and text[preamble.end() :].strip():
+        text = text[preamble.end() :]
+    text, language = _without_fence(text, announced=preamble is not None)
+    if preamble and (remark := CLOSING_REMARK.search(text, max(len(text) - 500, 0))):
+        text = text[: remark.start()]
+    head = FRONT_MATTER.match(text)
+    return text[head.end() :] if head else text, language
+
+
+def without_tokens(text: str) -> str:
+    return SPECIAL_TOKEN.sub("", text)
+
+
+def fences(text: str) -> Iterator[Fence]:
+    """The fenced blocks. A fenced page may hold fenced code, and the last fence need not be closed."""
+    lines = list(FENCE.finditer(text)) if "```" in text or "~~~" in text else []
+    at = 0
+    while at < len(lines):
+        opening, language = lines[at], lines[at][3].lower()
+        depth, closing = 1, None
+        while depth and (at := at + 1) < len(lines):
+            line = lines[at]
+            if not line[2].startswith(opening[2]):
+                continue
+            if line[0].strip() != line[2]:
+                depth += language in ("markdown", "md")
+            elif not (depth := depth - 1):
+                closing = line
+        body = text[opening.end() + 1 : closing.start() if closing else len(text)]
+        if not closing:
+            body = body.rstrip().rstrip(opening[2][0])
+        yield Fence(opening.start(), closing.end() if closing else len(text), language, body)
+        at += 1
+
+
+def _without_thoughts(text: str) -> str:
+    """A chat template may open the thought itself, and a cut reply may never close it."""
+    pieces, done, thinking = [], 0, False
+    for tag in THOUGHT_TAG.finditer(text):
+        opens_line = not text[max(tag.start() - 40, 0) : tag.start()].rpartition("\n")[2].strip()
+        if not tag[1]:
+            if not thinking and (opens_line or tag.start() == done):
+                pieces.append(text[done : tag.start()])
+                done, thinking = tag.start(), True
+        elif thinking or (not done and (opens_line or text.startswith("\n", tag.end()))):
+            done, thinking = tag.end(), False
+    page = "".join(pieces)
+    return page if thinking and not page.strip() else page + text[done:]
+
+
+def _without_fence(text: str, announced: bool) -> tuple[str, str]:
+    """After "Here is the page:", what follows the fence is a remark too."""
+    found = list(fences(text))
+    if not found or found[0].language not in (*PAGE_LANGUAGES, "", "text", "txt", "plaintext", "json"):
+        return text, ""
+    first, last = found[0], found[-1]
+    before, after = text[: first.start].strip(), text[last.end :].strip()
+    # A line such as "Output:" introduces a fenced page, in any language.
+    introduced = first.language in ("markdown", "md") and len(before) < 300 and before.endswith((":", "："))
+    if before and not (introduced and "\n\n" not in before and not before.startswith("#")):
+        return text, ""
+    if len(found) == 1 and (not after or ((announced or introduced) and len(after) < 500)):
+        return first.body, first.language
+    if first.language in ("markdown", "md") and not after and not last.body.strip():  # bare fences inside it
+        return text[first.start : last.start].partition("\n")[2], first.language
+    return text[first.start :], ""
