@@ -20,7 +20,7 @@ from pathlib import Path
 import msgspec
 
 from opb import cli, pages
-from opb.dataset.manifest import write_manifest
+from opb.dataset.manifest import Row, write_manifest
 from opb.dataset.sources import open_dataset
 from opb.runs.opening import open_folder
 from opb.runs.outputs import PageOutput
@@ -31,6 +31,10 @@ from opb.scorers.reference_free.reading import read_page
 from opb.scorers.reference_free.signals import score as score_page
 from opb.util.files import write_atomic, write_json
 from opb.util.paths import shipped
+
+
+def files_of(run: Path, rows: list[Row]) -> dict[str, Path]:
+    return {source.row.page_id: source.file for source in open_folder(run).sources(None, rows) if source.file}
 
 
 def quality(args):
@@ -45,7 +49,7 @@ def quality(args):
     as_images = [msgspec.structs.replace(row, doc_path=f"{row.page_id}.png", gt_path="gold.json") for row in rows]
     write_manifest(as_images, folder / "manifest.parquet")
     for run in args.runs:
-        for page_id, file in find_predictions(run, rows).items():
+        for page_id, file in files_of(run, rows).items():
             write_atomic(args.work / run.name / "predictions" / f"{page_id}{file.suffix}", file.read_bytes())
     runs = [str(args.work / run.name) for run in args.runs]
     cli.main(["refit", *runs, "--dataset", str(folder), "--options", args.options])
@@ -87,7 +91,7 @@ FAULTS = {
 def faults(args):
     sample = shipped() / "data" / "sample"
     dataset, changes = open_dataset(str(sample)), defaultdict(list)
-    files = find_predictions(sample / "ideal", dataset.rows)
+    files = files_of(sample / "ideal", dataset.rows)
     for row in dataset.rows:
         ideal = read_prediction(files[row.page_id])
         for name, spoil in FAULTS.items():
@@ -107,7 +111,7 @@ def faults(args):
 
 def time(args):
     dataset, seconds = open_dataset(args.dataset), defaultdict(list)
-    files = {source.row.page_id: source.file for source in open_folder(args.run).sources(dataset, dataset.rows)}
+    files = files_of(args.run, dataset.rows)
 
     def timed(name, function, *arguments):
         start = sum(os.times()[:4])

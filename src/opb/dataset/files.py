@@ -37,6 +37,11 @@ class Folder:
         found = [entry.name for entry in os.scandir(path) if not entry.is_dir()] if path.is_dir() else []
         return sorted(f"{folder}/{name}" if folder else name for name in found)
 
+    def names_under(self, folder: str) -> list[str]:
+        """The names of the files in a folder and in all below it."""
+        found = (Path(place, name) for place, _, names in os.walk(self.root / folder) for name in names)
+        return sorted(file.relative_to(self.root).as_posix() for file in found)
+
     def has_folder(self, name: str) -> bool:
         return (self.root / name).is_dir()
 

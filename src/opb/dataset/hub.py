@@ -45,6 +45,9 @@ class Hub(Folder):
     def names_in(self, folder: str = "") -> list[str]:
         return sorted(name for name in self._listing if name.rpartition("/")[0] == folder)
 
+    def names_under(self, folder: str) -> list[str]:
+        return sorted(name for name in self._listing if name.startswith(folder + "/"))
+
     def has_folder(self, name: str) -> bool:
         return any(listed.startswith(name + "/") for listed in self._listing)
 

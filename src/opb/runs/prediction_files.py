@@ -55,8 +55,8 @@ class PredictionFolder(OutputFolder):
         for file in self._hashes:
             stem, repeat = name_key(file.rpartition(".")[0]), 1
             if stem not in page_named and (repeated := _REPEAT.fullmatch(stem)):
-                stem, repeat = repeated[1].replace("/", "-"), int(repeated[2])
-                stem = stem if stem in page_named else stem.removesuffix("_pg1")
+                stem, repeat = repeated[1], int(repeated[2])
+                stem = stem if stem in page_named else stem.replace("/", "-").removesuffix("_pg1")
             if stem in page_named and (other := found[page_named[stem]].setdefault(repeat, file)) != file:
                 both = f"{self._files_in / other} and {self._files_in / file}"
                 raise OpbError(f"{both} are predictions for the same page; keep one")
@@ -68,13 +68,12 @@ class PredictionFolder(OutputFolder):
 
     @cached_property
     def _hashes(self) -> dict[str, str]:
-        """Of every file that may be a prediction. olmOCR-bench's outputs lie one folder down."""
+        """Of every file that may be a prediction. olmOCR-bench's outputs lie in folders, as its PDFs do."""
         grades = {folder.name for folder in graded_folders(self._files_in)}
         names = []
-        for entry in os.scandir(self._files_in):
-            if entry.is_file():
-                names.append(entry.name)
-            elif entry.is_dir() and entry.name not in grades and not entry.name.startswith("."):
-                names += [f"{entry.name}/{inner.name}" for inner in os.scandir(entry) if inner.is_file()]
+        for place, folders, files in os.walk(self._files_in):
+            folders[:] = [name for name in folders if name not in grades and not name.startswith(".")]
+            inner = Path(place).relative_to(self._files_in).as_posix()
+            names += files if inner == "." else [f"{inner}/{name}" for name in files if "_repeat" in name]
         suffixes = tuple(FORMATS)
         return hashes_in(self._files_in, sorted(name for name in names if name.lower().endswith(suffixes)))
