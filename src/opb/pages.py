@@ -1,5 +1,7 @@
 """Page files: a one-page PDF or an image. The content says which, never the name."""
 
+import io
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -107,6 +109,25 @@ def open_page(path: Path) -> Iterator[pypdfium2.PdfPage]:
         f"{path}: cannot be drawn whole: the PDF does not embed the font {', '.join(lacking)}, and no font here can "
         "stand in for it; install that font, or save the PDF with its fonts embedded"
     )
+
+
+def pdf_page(pdf: pypdfium2.PdfDocument, index: int) -> bytes:
+    """One page as a file of its own, with the same bytes every time. Call `pdf.init_forms()` first."""
+    file = io.BytesIO()
+    try:
+        if pdf.formenv:  # a page on its own has no form, and its filled fields would not be drawn
+            with closing(pdf[index]) as page:
+                page.flatten()
+        with closing(pypdfium2.PdfDocument.new()) as single:
+            single.import_pages(pdf, [index])
+            single.save(file)
+    except pypdfium2.PdfiumError as error:
+        raise OpbError(f"damaged: {error}") from error
+    # pdfium stamps each file with the time and a random id. Answers are stored by a page's bytes, so a rebuild would
+    # have every page paid for again. The stamps are replaced by text of their length, which keeps the offsets right.
+    content = re.sub(rb"(?<=/CreationDate\(D:)\d{14}", b"20000101000000", file.getvalue(), count=1)
+    body, _, trailer = content.rpartition(b"trailer")
+    return body + b"trailer" + re.sub(rb"(?<=<)[0-9A-F]{32}(?=>)", b"0" * 32, trailer)
 
 
 def _render_pdf(path: Path, dpi: float, long_edge: int | None) -> Image.Image:
