@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -106,21 +106,7 @@ def _whole(path: Path) -> tuple[bytes, str]:
 
 
 def _pdf_page(pdf: pypdfium2.PdfDocument, index: int) -> tuple[bytes, str]:
-    file = io.BytesIO()
-    try:
-        if pdf.formenv:  # a page on its own has no form, and its filled fields would not be drawn
-            with closing(pdf[index]) as page:
-                page.flatten()
-        with closing(pypdfium2.PdfDocument.new()) as single:
-            single.import_pages(pdf, [index])
-            single.save(file)
-    except pypdfium2.PdfiumError as error:
-        raise OpbError(f"damaged: {error}") from error
-    # pdfium stamps each file with the time and a random id. Answers are stored by a page's bytes, so a rebuild would
-    # have every page paid for again. The stamps are replaced by text of their length, which keeps the offsets right.
-    content = re.sub(rb"(?<=/CreationDate\(D:)\d{14}", b"20000101000000", file.getvalue(), count=1)
-    body, _, trailer = content.rpartition(b"trailer")
-    return body + b"trailer" + re.sub(rb"(?<=<)[0-9A-F]{32}(?=>)", b"0" * 32, trailer), ".pdf"
+    return pages.pdf_page(pdf, index), ".pdf"
 
 
 def _frame(image: Image.Image, index: int) -> tuple[bytes, str]:
