@@ -3,14 +3,14 @@
 The release of KaTeX is the one that olmOCR-bench's scorer runs, since later ones join and space letters otherwise.
 """
 
-import json
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
-from importlib.resources.abc import Traversable
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
-LAYOUT = (files(__name__) / "katex-0.16.21.min.js", files(__name__) / "layout.js")  # the scripts that give `layOut`
+from opb.document import javascript
+
+HERE = Path(__file__).parent
+LAYOUT = (HERE / "katex-0.16.21.min.js", HERE / "layout.js")  # the scripts that give `layOut`
 MAX_LATEX = 20_000  # characters; a longer formula counts as one that does not parse
 
 
@@ -34,23 +34,5 @@ def glyph_boxes(sources: Sequence[str]) -> list[list[Glyph] | None]:
     column by column.
     """
     short = [source if len(source) <= MAX_LATEX else "}" for source in sources]
-    boxes = call((*LAYOUT, files(__name__) / "boxes.js"), "glyphBoxes", short) if short else []
+    boxes = javascript.call((*LAYOUT, HERE / "boxes.js"), "glyphBoxes", short) if short else []
     return [None if glyphs is None else [Glyph(*glyph) for glyph in glyphs] for glyphs in boxes]
-
-
-def call(scripts: tuple[Traversable, ...], function: str, argument: object) -> Any:
-    return json.loads(_engine(scripts).eval(f"JSON.stringify({function}({json.dumps(argument)}))"))
-
-
-@cache
-def _engine(scripts: tuple[Traversable, ...]) -> Any:
-    import atexit
-
-    from py_mini_racer import MiniRacer, init_mini_racer
-
-    init_mini_racer(flags=["--single-threaded", "--max-opt=2"], ignore_duplicate_init=True)
-    engine = MiniRacer()
-    atexit.register(engine.close)
-    for script in scripts:
-        engine.eval(script.read_text(encoding="utf-8") + "\n;0")
-    return engine

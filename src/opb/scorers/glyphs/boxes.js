@@ -36,7 +36,10 @@ function metricsOf(character, { family, bold, italic }) {
 const advance = (metrics) => metrics.width || (metrics.height ? 0 : 1);
 const charactersOf = (node, font) =>
   [...node.text].map((character) => [character, character === node.text ? node : metricsOf(character, font)]);
-const texWidth = (node, font) => charactersOf(node, font).reduce((sum, [, metrics]) => sum + advance(metrics), 0);
+const TEX = {
+  width: (node, font, size) => charactersOf(node, font).reduce((sum, [, metrics]) => sum + advance(metrics), 0) * size,
+  round: (length) => length,
+};
 
 function nameOfDrawing(node) {
   const path = firstOf(node, (inner) => inner.pathName)?.pathName.replace(/\d$/, "");
@@ -60,7 +63,7 @@ function boxesOf(source) {
   if (tree.hasClass("katex-error")) return null;
   simplify(tree);
   const boxes = [];
-  for (let { node, x, y, width, size, font, colour, drawn } of layOut(linesOf(tree), texWidth)) {
+  for (let { node, x, y, width, size, font, colour, drawn } of layOut(linesOf(tree), TEX)) {
     if (colour === "transparent") continue;
     if (drawn) {
       boxes.push([nameOfDrawing(node), x, y - (em(node.style.height) || node.height) * size, x + width, y]);

@@ -32,10 +32,13 @@ const LINE_HEIGHT = 1.2, LINE_DEPTH = 0.26; // of a line that holds nothing tall
 
 const em = (length) => (length ? parseFloat(length) : 0);
 
-// The pieces of a formula, in the tree's order. `widthOf(symbolNode, font)` gives the width of a run of characters.
+// The pieces of a formula, in the tree's order. The ruler's `width(run, font, size)` measures a run of characters, and
+// its `round(length)` gives the nearest length that it can mark.
 // A piece is {node, x, y, width, size, font, colour}, with y its baseline. Its node is a run of characters, or else a
-// span that draws a rule or an SVG, and then `drawn` is set. `block` marks a run that is a whole row of a stack.
-function layOut(tree, widthOf) {
+// span that draws a rule or an SVG, and then `drawn` is set. A run also has the `padding` to its left, and `block` if
+// it is a whole row of a stack.
+function layOut(tree, ruler) {
+  const { round } = ruler;
   const pieces = [];
   const shift = (from, to, dx) => {
     for (let at = from; at < to; at++) pieces[at].x += dx;
@@ -63,41 +66,43 @@ function layOut(tree, widthOf) {
     }
     if (style.color) state = { ...state, colour: style.color };
     const { size, font, colour } = state;
-    const offset = em(style.left) * size, first = pieces.length;
-    const left = x + (before + em(style.marginLeft) + em(style.paddingLeft)) * size + offset;
-    y += (em(style.top) - em(style.verticalAlign)) * size;
+    const offset = round(em(style.left) * size), first = pieces.length;
+    const padding = round(em(style.paddingLeft) * size);
+    const left = x + round((before + em(style.marginLeft)) * size) + padding + offset;
+    y += round((em(style.top) - em(style.verticalAlign)) * size);
 
     let width;
     if (node instanceof SymbolNode) {
-      width = widthOf(node, font) * size;
-      if (node.text) pieces.push({ node, x: left, y, width, size, font, colour, block });
+      width = ruler.width(node, font, size);
+      if (node.text) pieces.push({ node, x: left, y, width, size, font, colour, block, padding });
       if (node.italic > 0 && !style.marginRight) after += node.italic;
     } else {
       drawn ||= node.children[0] instanceof SvgNode;
       width = drawn ? 0 : placeAll(node.children, left, y, state) - left;
       if (lap !== undefined) shift(first, pieces.length, -lap * width), (width = 0);
-      if (fixedWidth?.endsWith("em") || fixedWidth === "0") width = em(fixedWidth) * size;
-      if (style.minWidth) width = Math.max(width, em(style.minWidth) * size);
+      if (fixedWidth?.endsWith("em") || fixedWidth === "0") width = round(em(fixedWidth) * size);
+      if (style.minWidth) width = Math.max(width, round(em(style.minWidth) * size));
       if (classes.includes("rule")) width += em(style.borderRightWidth) * size;
       if (drawn) pieces.push({ node, x: left, y, width, size, font, colour, drawn, fills: !fixedWidth?.endsWith("em") });
       if (block) width = Math.max(width, 0);
     }
-    return left - offset + width + (after + em(style.marginRight)) * size;
+    return left - offset + width + round((after + em(style.marginRight)) * size);
   }
 
   // Rows one above another, as wide as the widest. Each is a strut that sets its baseline, and then its content.
   function placeStack(rows, x, y, state) {
     const placed = rows.map(({ classes, style, children: [strut, content] }) => {
-      const first = pieces.length, baseline = y + (em(style.top) + em(strut.style.height)) * state.size;
-      const right = place(content, x + em(style.marginLeft) * state.size, baseline, state, true);
+      const length = (written) => round(em(written) * state.size), first = pieces.length;
+      const baseline = y + length(style.top) + length(strut.style.height);
+      const right = place(content, x + length(style.marginLeft), baseline, state, true);
       const align = classes.includes("svg-align") ? LEFT : state.align;
-      return { first, last: pieces.length, content, align, width: right - x + em(style.marginRight) * state.size };
+      return { first, last: pieces.length, content, align, width: right - x + length(style.marginRight) };
     });
     const width = placed.reduce((widest, row) => Math.max(widest, row.width), 0);
     for (const row of placed) {
       const piece = pieces[row.first];
       if (piece?.node === row.content && piece.fills) piece.width += width - row.width;
-      else shift(row.first, row.last, row.align * (width - row.width));
+      else shift(row.first, row.last, round(row.align * (width - row.width)));
     }
     return x + width;
   }
@@ -121,7 +126,7 @@ function layOut(tree, widthOf) {
     line.last = pieces.length;
     widest = Math.max(widest, line.width);
   }
-  for (const line of lines) shift(line.first, line.last, (widest - line.width) / 2);
+  for (const line of lines) shift(line.first, line.last, round((widest - line.width) / 2));
   if (tag) {
     const first = pieces.length, width = place(tag, 0, y, state, true);
     shift(first, pieces.length, widest - width);
