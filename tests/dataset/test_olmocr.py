@@ -1,5 +1,6 @@
 import json
 
+import pypdfium2
 import pytest
 from dataset.made_up import make_olmocr, write
 
@@ -9,7 +10,7 @@ from opb.dataset import check
 from opb.dataset.manifest import write_manifest
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
-from opb.runs.predictions import find_predictions, read_prediction
+from opb.runs.predictions import read_prediction
 
 PAGE = """Harbour Gazette
 
@@ -49,9 +50,8 @@ def line(kind, **fields):
 )
 def test_each_test_keeps_its_meaning(tmp_path, test, want):
     dataset = open_dataset(make_olmocr(tmp_path, old_scans=[test]))
-    write(tmp_path / "parser/scans/a_pg1_repeat1.md", PAGE)
     (row,) = dataset.rows
-    outputs = read_prediction(find_predictions(tmp_path / "parser", [row])[row.page_id])
+    outputs = read_prediction(write(tmp_path / "a.md", PAGE))
     assert [verdict.result for verdict in opb.score(outputs, dataset.tests(row))] == [want]
 
 
@@ -67,20 +67,22 @@ def test_groups_are_files_and_only_tests_that_count_are_kept(tmp_path):
     )
     assert [(row.page_id, row.group, len(dataset.tests(row))) for row in dataset.rows] == [
         ("scans-a", "old_scans", 1),
+        ("scans-b", "old_scans", 0),
         ("tables-a", "table_tests", 1),
     ]
     assert check.problems(dataset, dataset.rows) == []
 
-    write_manifest(dataset.rows[1:], tmp_path / "subset.jsonl")
+    write_manifest(dataset.rows[2:], tmp_path / "subset.jsonl")
     subset = open_dataset(tmp_path, "subset.jsonl")
-    assert subset.tests(subset.rows[0]) == dataset.tests(dataset.rows[1])
+    assert subset.tests(subset.rows[0]) == dataset.tests(dataset.rows[2])
 
 
 @pytest.mark.parametrize(
     ("test", "cause"),
     [
         (line("footnote"), r"t\.jsonl, line 1: .*'footnote'"),
-        (line("present", text="ferry", page=2), "asks about page 2"),
+        (line("present", text="ferry", page=0), r"line 1: .*>= 1 - at `\$.page`"),
+        (line("order", before="ferry"), "line 1: the order test 't_0' has no `after`"),
         (line("present", text="ferry", pdf="a/../../../a.pdf"), "leaves the dataset"),
     ],
 )
@@ -90,9 +92,60 @@ def test_what_cannot_be_read_is_named(tmp_path, test, cause):
 
 
 def test_a_test_that_decides_nothing_is_left_out_and_listed(tmp_path, capsys):
-    tests = [line("present", text=" "), line("math", math=r"\quad"), line("present", text="ferry")]
+    tests = [line("table", cell=" "), line("math", math=r"\quad"), line("present", text="ferry")]
     dataset = open_dataset(make_olmocr(tmp_path, t=tests))
     assert [test.id for test in dataset.tests(dataset.rows[0])] == ["t_2"]
     main(["check", "--dataset", str(tmp_path)])
     blank, no_symbol = json.loads(capsys.readouterr().out)["left_out"]
     assert "t_0" in blank and "t_1" in no_symbol
+
+
+def draw_pdf(path, *widths):
+    pdf = pypdfium2.PdfDocument.new()
+    for width in widths:
+        pdf.new_page(width, 100)
+    pdf.save(path)
+
+
+def test_each_page_of_a_pdf_is_a_row_with_a_file_of_its_own(tmp_path):
+    make_olmocr(tmp_path, t=[line("present", text="ferry", page=3), line("present", text="tower", page=2)])
+    draw_pdf(tmp_path / "pdfs/scans/a.pdf", 100, 200, 300)
+    dataset = open_dataset(tmp_path)
+    widths = {
+        row.page_id: [page.get_width() for page in pypdfium2.PdfDocument(dataset.page_file(row))]
+        for row in dataset.rows
+    }
+    assert widths == {"scans-a.p3": [300], "scans-a.p2": [200], "scans-a": [100]}  # the first has the baseline test
+    assert len(set(dataset.page_hashes(dataset.rows).values())) == 3
+    assert {row.document for row in dataset.rows} == {"scans-a"}
+
+    draw_pdf(tmp_path / "pdfs/scans/a.pdf", 100, 200)
+    dataset = open_dataset(tmp_path)
+    with pytest.raises(OpbError, match="test t_0 asks about page 3 of 2"):
+        dataset.page_file(dataset.rows[0])
+
+
+def test_a_page_may_have_tests_in_two_files_and_a_pdf_none(tmp_path):
+    make_olmocr(tmp_path, first=[line("present", text="ferry")], second=[line("absent", text="tram")])
+    for name in ("other/b.pdf", "other/._b.pdf", "other/notes.txt"):
+        write(tmp_path / "pdfs" / name, "")
+    dataset = open_dataset(tmp_path)
+    assert [[(test.id, test.group) for test in dataset.official_tests(row)] for row in dataset.rows] == [
+        [("first_0", "first"), ("second_0", "second"), ("scans/a.pdf_baseline", "baseline")],
+        [("other/b.pdf_baseline", "baseline")],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        (
+            {"t": [line("baseline", id="x"), line("baseline", id="x", pdf="b.pdf")]},
+            "line 2: the id 'x' is also on line 1",
+        ),
+        ({"t": [line("baseline", id="x")], "u": [line("baseline", id="x")]}, r"u\.jsonl: the id 'x' .* in t\.jsonl"),
+    ],
+)
+def test_two_tests_with_one_id_are_refused(tmp_path, files, cause):
+    with pytest.raises(OpbError, match=cause):
+        open_dataset(make_olmocr(tmp_path, **files))

@@ -17,6 +17,7 @@ BUILT_IN = {
     UNIT_TESTS: "opb.scorers.unit_tests:UnitTests",
     "transcript": "opb.scorers.transcript:Transcript",
     "reference_free": "opb.scorers.reference_free:ReferenceFree",
+    "olmocr": "opb.scorers.olmocr:Olmocr",
 }
 
 
