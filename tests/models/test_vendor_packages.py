@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import opb
-from opb.systems.served import loops
+from opb.document import loops
 from opb.util import paths
 
 VENDOR = Path(os.environ.get("VENDOR_PACKAGES", ""))

@@ -9,19 +9,14 @@ import os
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Protocol, TypedDict
+from typing import Any, ClassVar, Literal, Protocol
 
 import msgspec
 
+from opb.document.labels import Block as Block
 from opb.errors import OpbError
 
 MAX_REPLY_BYTES = 50_000_000
-
-
-class Block(TypedDict):
-    label: str
-    bbox: list[float]  # x0, y0, x1, y1, in fractions of the page as it is seen, from its top left
-    text: str
 
 
 class Reading(msgspec.Struct):

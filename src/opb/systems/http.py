@@ -1,6 +1,5 @@
 """What each HTTP outcome means for a page. Nothing here retries: the run does, by the failure that is raised."""
 
-import json
 import re
 import time
 from collections.abc import Mapping
@@ -8,14 +7,15 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
+from opb.document.loose_json import first_value
 from opb.errors import OpbError
 from opb.systems import secrets
 from opb.systems.contract import MAX_REPLY_BYTES
 from opb.systems.failures import PageFailed, Throttled, Transient, Unavailable, Unreachable
 
-# What is at stake in a call. A `free` one may always be repeated. A `paid` one is billed and answers at once.
+# How a call is billed. A `free` one may always be repeated. A `paid` one is billed and answers at once.
 # A `submit` starts a paid job, which goes on even when its reply is lost.
-Stake = Literal["free", "paid", "submit"]
+Billing = Literal["free", "paid", "submit"]
 
 LOST = {"lost": True}  # stands for a reply that never came, and may have been billed
 CONNECT_SECONDS = 10
@@ -39,26 +39,17 @@ class Response:
     @property
     def message(self) -> str:
         """The vendor's words on an error, safe to print."""
-        return secrets.safe_message(words(loads(self.text)) or self.text, self.keys)
+        return secrets.safe_message(words(first_value(self.text)) or self.text, self.keys)
 
-    def json(self, stake: Stake) -> dict[str, Any]:
-        body = loads(self.text)
+    def json(self, billing: Billing) -> dict[str, Any]:
+        body = first_value(self.text)
         if isinstance(body, dict):
             return body
         problem = f"the reply is no JSON object: {self.message[:100] or 'it is empty'}"
-        raise Transient(problem) if stake == "free" else PageFailed(problem, "unusable", LOST)
+        raise Transient(problem) if billing == "free" else PageFailed(problem, "unusable", LOST)
 
 
-def loads(text: str) -> Any:
-    """The JSON value that the text begins with, or None. Half of a surrogate pair, which no file can hold, is `?`."""
-    try:
-        value, _ = json.JSONDecoder(strict=False).raw_decode(text.lstrip())
-        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-    except (ValueError, RecursionError):
-        return None
-
-
-def receive(response: Any, deadline: float, stake: Stake, keys: tuple[str, ...] = ()) -> Response:
+def receive(response: Any, deadline: float, billing: Billing, keys: tuple[str, ...] = ()) -> Response:
     """Read a streamed response of httpx or httpx2, within the limit on bytes and a `time.monotonic` deadline."""
     body = bytearray()
     try:
@@ -67,19 +58,19 @@ def receive(response: Any, deadline: float, stake: Stake, keys: tuple[str, ...] 
             if len(body) > MAX_REPLY_BYTES:
                 raise PageFailed(f"the reply is past the limit of {MAX_REPLY_BYTES:,} bytes", "unusable", LOST)
             if time.monotonic() > deadline:  # a gateway may send blanks to keep the line open
-                raise PageFailed("no whole reply in time", "timeout", None if stake == "free" else LOST)
+                raise PageFailed("no whole reply in time", "timeout", None if billing == "free" else LOST)
     except PageFailed:
         raise
     except Exception as error:  # a call whose answer had begun was accepted, as surely as any job
-        accepted = stake == "paid" and response.is_success
-        raise transport_failure(error, "submit" if accepted else stake, response.url.host, keys) from None
+        accepted = billing == "paid" and response.is_success
+        raise transport_failure(error, "submit" if accepted else billing, response.url.host, keys) from None
     finally:
         response.close()
     text = secrets.without_keys(body.decode("utf-8-sig", "replace"), keys)
     return Response(response.status_code, response.headers, text, keys)
 
 
-def status_failure(response: Response, stake: Stake, host: str, key_env: str | None) -> Exception:
+def status_failure(response: Response, billing: Billing, host: str, key_env: str | None) -> Exception:
     """What to raise for a status that is no success."""
     status, pause = response.status, retry_after(response.headers)
     problem = f"HTTP {status} from {host}: {response.message}"
@@ -93,9 +84,9 @@ def status_failure(response: Response, stake: Stake, host: str, key_env: str | N
         return Throttled(problem, pause)
     if status in (503, 529):
         return Unavailable(problem, pause)
-    if status >= 500 and stake == "submit":
+    if status >= 500 and billing == "submit":
         return maybe_accepted(problem)
-    if status in (504, 524) and stake == "paid":  # a gateway gave up waiting, and the work may go on
+    if status in (504, 524) and billing == "paid":  # a gateway gave up waiting, and the work may go on
         return PageFailed(problem, "outage", LOST)
     if status == 502:
         return Unavailable(problem, pause)
@@ -104,17 +95,17 @@ def status_failure(response: Response, stake: Stake, host: str, key_env: str | N
     return PageFailed(problem)
 
 
-def transport_failure(error: BaseException, stake: Stake, host: str, keys: tuple[str, ...] = ()) -> Exception:
+def transport_failure(error: BaseException, billing: Billing, host: str, keys: tuple[str, ...] = ()) -> Exception:
     """What to raise when no reply came."""
     kind = type(error).__name__
     problem = f"{host}: {secrets.safe_message(str(error), keys) or kind}"
     if NO_CONNECTION.match(kind):
         return Unreachable(f"cannot reach {problem}")
-    if stake == "free" or NOT_SENT_WHOLE.match(kind):
+    if billing == "free" or NOT_SENT_WHOLE.match(kind):
         return Transient(problem)
     if kind.startswith("ReadTimeout"):
         return PageFailed(f"no reply in time from {host}", "timeout", LOST)
-    return maybe_accepted(problem) if stake == "submit" else Transient(problem, reply=LOST)
+    return maybe_accepted(problem) if billing == "submit" else Transient(problem, reply=LOST)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

@@ -39,7 +39,11 @@ def process_pool(count: int, task: Task | None = None) -> Executor:
 
     multiprocessing.current_process().daemon = False  # a Dask worker is a daemon, and those may not have children
     pool: Executor = loky.ProcessPoolExecutor(
-        count, timeout=IDLE_SECONDS, initializer=_start_fresh_worker, initargs=(os.getpid(), task)
+        count,
+        timeout=IDLE_SECONDS,
+        initializer=_start_worker,
+        initargs=(os.getpid(), task),
+        env={"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"},  # or a loaded model passes for a leak, and is loaded again
     )
     return pool
 
@@ -49,13 +53,6 @@ def _quick_pool(count: int, task: Task) -> Executor:
     if sys.platform != "linux" or threading.active_count() > 1 or "py_mini_racer" in sys.modules:
         return process_pool(count, task)
     return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, (os.getpid(), task))
-
-
-def _start_fresh_worker(parent: int, task: Task | None) -> None:
-    import loky.process_executor
-
-    loky.process_executor._MAX_MEMORY_LEAK_SIZE = 8 * 2**30  # or a loaded model passes for a leak
-    _start_worker(parent, task)
 
 
 def _start_worker(parent: int, task: Task | None) -> None:

@@ -33,11 +33,11 @@ class Endpoint:
     """A chat server. Making one is free: the client is imported, and the key read, at the first call."""
 
     def __init__(
-        self, base_url: str, key_env: str | None, stake: http.Stake = "paid", headers: dict[str, str] | None = None
+        self, base_url: str, key_env: str | None, billing: http.Billing = "paid", headers: dict[str, str] | None = None
     ) -> None:
         self.base_url = base_url
         self.key_env = key_env
-        self.stake = stake
+        self.billing = billing
         self.headers = headers or {}
         self.host = urlsplit(base_url).netloc
         self._lock = threading.Lock()
@@ -48,7 +48,7 @@ class Endpoint:
         response = self._post(body, call)
         if not response.ok:
             raise self._failure(response)
-        completion = response.json(self.stake)
+        completion = response.json(self.billing)
         # A gateway has sent its 200 before the model fails.
         choice = first_choice(completion)
         if (error := completion.get("error") or choice.get("error")) or choice.get("finish_reason") == "error":
@@ -97,12 +97,12 @@ class Endpoint:
             raw = client.post(
                 "/chat/completions", cast_to=httpx2.Response, content=content, options=options, stream=True
             )
-            return http.receive(raw, deadline, self.stake, keys)
+            return http.receive(raw, deadline, self.billing, keys)
         except (openai.OpenAIError, httpx2.RequestError) as error:
             if error.args and isinstance(error.args[0], http.Response):
                 return error.args[0]
             cause = error.__cause__ if isinstance(error, openai.OpenAIError) else error
-            raise http.transport_failure(cause or error, self.stake, self.host, keys) from None
+            raise http.transport_failure(cause or error, self.billing, self.host, keys) from None
 
     def _failure(self, response: http.Response) -> Exception:
         status, pause = response.status, http.retry_after(response.headers)
@@ -113,7 +113,7 @@ class Endpoint:
             return PageFailed(problem, "refusal")
         if status == 402 and "retry-after" in response.headers:  # a passing hold on spending
             return Throttled(problem, pause)
-        return http.status_failure(response, self.stake, self.host, self.key_env)
+        return http.status_failure(response, self.billing, self.host, self.key_env)
 
 
 def image_part(image: Upload, detail: str | None = None) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import os
 import re
 from typing import Any
 
+from opb.document.loose_json import first_value
 from opb.errors import OpbError
 from opb.pages import POINTS_PER_INCH
 from opb.systems import http, labels, markup
@@ -48,8 +49,8 @@ class Extend(JobService, kw_only=True, frozen=True):
         workspace = os.environ.get("EXTEND_WORKSPACE_ID", "").strip()
         return {"x-extend-api-version": API_VERSION} | ({"x-extend-workspace-id": workspace} if workspace else {})
 
-    def explain(self, response: http.Response, stake: http.Stake) -> Exception | None:
-        retryable, problem = dig(http.loads(response.text), "retryable"), f"HTTP {response.status}: {response.message}"
+    def explain(self, response: http.Response, billing: http.Billing) -> Exception | None:
+        retryable, problem = dig(first_value(response.text), "retryable"), f"HTTP {response.status}: {response.message}"
         if retryable and response.status not in (429, 503):
             return Transient(problem, http.retry_after(response.headers))
         return PageFailed(problem, "outage") if retryable is False and response.status >= 500 else None

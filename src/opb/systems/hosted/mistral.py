@@ -30,7 +30,7 @@ class Mistral(Service, kw_only=True, frozen=True):
     def priced_model(self) -> str:
         return self.model
 
-    def explain(self, response: http.Response, stake: http.Stake) -> Exception | None:
+    def explain(self, response: http.Response, billing: http.Billing) -> Exception | None:
         wrong_options = response.status == 422 or "invalid_model" in response.message
         return OpbError(f"{self.name} refused the system's options: {response.message}") if wrong_options else None
 

@@ -31,7 +31,7 @@ class Reducto(JobService, kw_only=True, frozen=True):
     def priced_model(self) -> str | None:
         return self.model
 
-    def explain(self, response: http.Response, stake: http.Stake) -> Exception | None:
+    def explain(self, response: http.Response, billing: http.Billing) -> Exception | None:
         about_the_page = response.status == 403 and DOCUMENT_FAULT.search(response.message)
         return PageFailed(f"HTTP 403: {response.message}") if about_the_page else None
 

@@ -52,7 +52,7 @@ class Service(System, kw_only=True, frozen=True):
     def credits(self, reply: Any) -> float | None:
         return None
 
-    def explain(self, response: http.Response, stake: http.Stake) -> Exception | None:
+    def explain(self, response: http.Response, billing: http.Billing) -> Exception | None:
         """What to raise for an error reply whose status alone would mislead."""
         return None
 

@@ -33,7 +33,7 @@ class ChatModel(ServedModel, kw_only=True, frozen=True):
 
     @cached_property
     def endpoints(self) -> dict[str, client.Endpoint]:
-        return {url: client.Endpoint(f"{url}/v1", self.key_env, stake="free") for url in self.urls}
+        return {url: client.Endpoint(f"{url}/v1", self.key_env, billing="free") for url in self.urls}
 
     def needs_gateway(self) -> bool:
         return self.prompt is None

@@ -14,12 +14,13 @@ import msgspec
 from PIL import Image
 
 from opb import pages
+from opb.document.grammars import Grammar
+from opb.document.loose_json import first_value
 from opb.errors import OpbError
 from opb.systems import http, secrets, upload
 from opb.systems.api import Api
 from opb.systems.contract import Reading, System
 from opb.systems.failures import PageFailed, Transient, Unreachable
-from opb.systems.served.readers import Grammar
 
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 REST_SECONDS = 30  # for which a replica that failed is the last choice
@@ -182,7 +183,7 @@ class _Briefly:
 def _stated(api: Api, weights: str) -> dict[str, Any]:
     briefly: Any = _Briefly()
     response = api.send(briefly, "GET", "/info", "free")
-    info = {} if response.status == 404 else http.loads(api.checked(response, "free").text)
+    info = {} if response.status == 404 else first_value(api.checked(response, "free").text)
     if isinstance(info, dict) and info.get("weights"):
         return {"revision": None, **info, "model": info["weights"], "gateway": True}
     listed = api.request(briefly, "GET", "/v1/models", "free").get("data")
@@ -200,7 +201,7 @@ def _listed(model: dict[str, Any]) -> dict[str, Any]:
     return {"weights": weights, "revision": snapshot and snapshot[3], "model": name, "gateway": False}
 
 
-def _explain(response: http.Response, stake: http.Stake) -> Exception | None:
+def _explain(response: http.Response, billing: http.Billing) -> Exception | None:
     if response.status == 401:
         return OpbError("the server wants its key: put it in a variable, and give that one's name as system.key_env")
     return None
