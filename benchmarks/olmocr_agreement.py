@@ -1,74 +1,139 @@
-"""How often opb and the `olmocr` package's own scorer agree on olmOCR-bench's text and table tests.
+"""opb beside the `olmocr` package's own scorer: how often their verdicts agree, and how long each takes.
 
-    uv venv ENV && uv pip install -p ENV "olmocr[bench]" numpy
+    uv venv ENV && uv pip install -p ENV "olmocr[bench]==0.4.27" "rapidfuzz<4.1" numpy
+    ENV/bin/playwright install chromium
     python benchmarks/olmocr_agreement.py BENCH_DATA --python ENV/bin/python
 
-BENCH_DATA holds the `.jsonl` files, `pdfs/`, and a folder of `<name>_pg1_repeat1.md` files for each parser.
-Math tests are left out: that scorer needs a browser for them.
+BENCH_DATA holds the `.jsonl` files, and a folder of `<name>_pg1_repeat1.md` files for each parser. Each program grades
+a fresh copy of each parser's outputs, as a new process with empty caches. That takes the official scorer about a second
+an equation, so `--every N` keeps one PDF in N, and `--verdicts FILE` takes its verdicts from an earlier run, as
+`{parser: {test id: "p" or "f"}}`.
 """
 
 import argparse
+import glob
 import json
+import os
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
+import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 
-import opb
+import psutil
+import pypdfium2
+
 from opb.dataset.manifest import json_lines
-from opb.dataset.sources import open_dataset
-from opb.runs.predictions import find_predictions, read_prediction
+
+FAILED = re.compile(r"\[FAIL\] Test (.*?) on .*? \((\d+)/(\d+) repeats passed\)")  # printed if any repeat fails
+BROWSERS = os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or str(Path.home() / ".cache/ms-playwright")
 
 
-def text_and_table_tests(bench: Path) -> dict[str, dict]:
-    tests = (test for path in sorted(bench.glob("*.jsonl")) for _, test in json_lines(path))
-    return {t["id"]: t for t in tests if t["type"] not in ("math", "baseline") and t.get("checked") != "rejected"}
+def copy_bench(bench: Path, parser: Path, every: int, copy: Path) -> None:
+    """With blank PDFs, since the official scorer only counts their pages."""
+    tests = {path.name: [test for _, test in json_lines(path)] for path in bench.glob("*.jsonl")}
+    last_pages = dict(sorted((test["pdf"], test["page"]) for group in tests.values() for test in group))
+    kept = dict(list(last_pages.items())[::every])
+    for pdf, count in kept.items():
+        for folder in ("pdfs", parser.name):
+            (copy / folder / pdf).parent.mkdir(parents=True, exist_ok=True)
+        blank = pypdfium2.PdfDocument.new()
+        for _ in range(count):
+            blank.new_page(100, 100)
+        blank.save(copy / "pdfs" / pdf)
+        for output in parser.glob(glob.escape(pdf.removesuffix(".pdf")) + "_pg*_repeat*.md"):
+            shutil.copyfile(output, copy / parser.name / output.relative_to(parser))
+    for name, group in tests.items():
+        if lines := [json.dumps(test) + "\n" for test in group if test["pdf"] in kept]:
+            (copy / name).write_text("".join(lines))
 
 
-def their_failures(python: str, bench: Path, parser: Path, tests: dict[str, dict]) -> set[str]:
-    with tempfile.TemporaryDirectory() as scratch:
-        copy, failed = Path(scratch, "bench"), Path(scratch, "failed.jsonl")
-        shutil.copytree(parser, copy / parser.name)
-        for pdf in {test["pdf"] for test in tests.values()}:
-            (copy / "pdfs" / pdf).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(bench / "pdfs" / pdf, copy / "pdfs" / pdf)
-        (copy / "tests.jsonl").write_text("".join(json.dumps(test) + "\n" for test in tests.values()))
-        flags = ["--dir", copy, "--skip_baseline", "--bootstrap_samples", "10", "--output_failed", failed]
-        subprocess.run([python, "-m", "olmocr.bench.benchmark", *flags], check=True, capture_output=True)
-        return {test["id"] for _, test in json_lines(failed)}
+def timed(command: list, variables: dict[str, str], seconds: Counter) -> str:
+    """What it prints. A browser's processes outlive their parents, so their CPU time is sampled as they run."""
+    with tempfile.TemporaryFile("w+") as printed:
+        started, before, sampled = time.perf_counter(), os.times(), {}
+        process = subprocess.Popen(command, env=os.environ | variables, stdout=printed, stderr=subprocess.DEVNULL)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                for part in [*psutil.Process(process.pid).children(recursive=True), psutil.Process(process.pid)]:
+                    sampled[part.pid] = sum(part.cpu_times()[:2])
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.2)
+        waited_for = sum(os.times()[2:4]) - sum(before[2:4])
+        seconds.update(wall=time.perf_counter() - started, cpu=max(waited_for, sum(sampled.values())))
+        printed.seek(0)
+        if process.returncode:
+            sys.exit(f"{command[:3]} ended with status {process.returncode}:\n{printed.read()[-2000:]}")
+        return printed.read()
 
 
-def our_verdicts(bench: Path, parser: Path) -> list:
-    dataset = open_dataset(str(bench))
-    files = find_predictions(parser, dataset.rows)
-    return [v for row in dataset.rows for v in opb.score(read_prediction(files[row.page_id]), dataset.tests(row))]
+def official_failures(python: str, copy: Path, seconds: Counter) -> set[str]:
+    with tempfile.TemporaryDirectory() as home:  # where it keeps the equations that it has rendered
+        command = [python, "-m", "olmocr.bench.benchmark", "--dir", copy]
+        printed = timed(command, {"HOME": home, "PLAYWRIGHT_BROWSERS_PATH": BROWSERS}, seconds)
+    if errors := re.findall(r"\[ERROR\].*", printed):
+        sys.exit(f"The official scorer gave no score: {errors[0]}")
+    return {test for test, passed, repeats in FAILED.findall(printed) if 2 * int(passed) <= int(repeats)}
+
+
+def our_lines(copy: Path, parser: str, seconds: Counter) -> list[dict]:
+    with tempfile.TemporaryDirectory() as cache:
+        timed([sys.executable, "-m", "opb", "grade", copy / parser, "--dataset", copy], {"OPB_CACHE": cache}, seconds)
+    details = sorted((copy / parser / "olmocr/details").iterdir())
+    return [json.loads(line) for path in details for line in path.read_bytes().splitlines()]
+
+
+def score(lines: list[dict], failed: set[str]) -> float:
+    groups = defaultdict(list)
+    for line in lines:
+        groups[line["group"]].append(line["test_id"] not in failed)
+    return 100 * fmean(map(fmean, groups.values()))
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     arguments.add_argument("bench", type=Path)
-    arguments.add_argument("--python", required=True, help="of an environment that has olmocr")
-    arguments.add_argument("--list", action="store_true", help="print each disagreement")
+    official = arguments.add_mutually_exclusive_group(required=True)
+    official.add_argument("--python", help="of an environment that has olmocr")
+    official.add_argument("--verdicts", type=Path)
+    arguments.add_argument("--parser", action="append", help="only the outputs in this folder")
+    arguments.add_argument("--every", type=int, default=1, metavar="N")
     args = arguments.parse_args()
 
-    tests = text_and_table_tests(args.bench)
     counts: defaultdict[str, Counter] = defaultdict(Counter)
-    for parser in sorted({path.parents[1] for path in args.bench.glob("*/*/*_pg1_repeat1.md")}):
-        failed = their_failures(args.python, args.bench, parser, tests)
-        for verdict in our_verdicts(args.bench, parser):
-            if test := tests.get(verdict.id):
-                ours, theirs = verdict.result == "pass", verdict.id not in failed
-                outcome = "same" if ours == theirs else "opb" if ours else "olmocr"
-                for kind in (test["type"], "all"):
-                    counts[kind][outcome] += 1
-                if args.list and ours != theirs:
-                    print(json.dumps({"parser": parser.name, "passes": outcome, "why": verdict.why} | test))
+    parsers = args.parser or sorted(path.name for path in args.bench.iterdir() if any(path.rglob("*_repeat*.md")))
+    print("| parser | pages | official score | opb's | official, s (CPU s) | opb, s (CPU s) | times faster (CPU) |")
+    print("|---|---:|---:|---:|---:|---:|---:|")
+    for parser in parsers:
+        ours, theirs = Counter(), Counter()
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = Path(scratch, "bench")
+            copy_bench(args.bench, args.bench / parser, args.every, copy)
+            if args.python:
+                failed = official_failures(args.python, copy, theirs)
+            else:
+                failed = {test for test, said in json.loads(args.verdicts.read_text())[parser].items() if said == "f"}
+            lines = our_lines(copy, parser, ours)
+            our_score = 100 * json.loads((copy / parser / "olmocr/summary.json").read_text())["score"]
+        for line in lines:
+            same = (line["result"] == "fail") == (line["test_id"] in failed)
+            for kind in (line["test_type"], "all"):
+                counts[kind][same] += 1
+            if not same:
+                print(f"{parser}: only opb says {line['result']} to {line['test_id']} {line['why']}", file=sys.stderr)
+        times = [f"{used['wall']:.1f} ({used['cpu']:.1f})" if used else "" for used in (theirs, ours)]
+        ratio = f"{theirs['wall'] / ours['wall']:.0f} ({theirs['cpu'] / ours['cpu']:.0f})" if theirs else ""
+        pages, scores = len({line["page_id"] for line in lines}), f"{score(lines, failed):.2f} | {our_score:.2f}"
+        print(f"| {parser} | {pages} | {scores} | {' | '.join(times)} | {ratio} |", flush=True)
 
-    print("| type | verdicts | same | only opb passes | only olmocr passes |\n|---|---:|---:|---:|---:|")
-    for kind, count in sorted(counts.items(), key=lambda item: item[0] == "all"):
-        total = count.total()
-        print(f"| {kind} | {total:,} | {count['same'] / total:.1%} | {count['opb']} | {count['olmocr']} |")
+    print("\n| type | verdicts | the same |\n|---|---:|---:|")
+    for kind, count in sorted(counts.items(), key=lambda item: (item[0] == "all", item[0])):
+        print(f"| {kind} | {count.total():,} | {count[True]:,} ({count[True] / count.total():.2%}) |")
 
 
 if __name__ == "__main__":
