@@ -9,6 +9,7 @@ import sys
 from opb.errors import exit_on_error
 
 COMMANDS = {
+    "pick": "try parsers on a folder of your documents, and say which to use",
     "new": "make a workspace for `dvc repro`",
     "run": "fetch, plan, predict, grade and report, without DVC",
     "resume": "continue a run, or ask again for its failed pages",
@@ -25,8 +26,9 @@ COMMANDS = {
     "tests": "print every test as a JSON line",
     "dataset": "build a dataset from your own documents",
     "leaderboard": "rank runs, and write the HTML report",
+    "review": "correct, drop, confirm or add tests in your browser",
     "intervals": "a run's scores and slices, with 95% intervals",
-    "compare": "the paired gap between two runs",
+    "compare": "the gap between two runs, or a gate that fails on a regression",
     "subset": "choose a few pages that rank like the full set",
     "refit": "fit the reference-free score, and measure its signals",
 }

@@ -75,3 +75,25 @@ def test_the_seed_decides_the_interval():
 def test_senseless_settings_are_refused(settings):
     with pytest.raises(OpbError, match=next(iter(settings))):
         Resampling(**settings)
+
+
+def test_a_family_of_one_test_widens_the_headline_and_makes_no_lead():
+    passed = np.ones((2, 301), bool)
+    passed[1, -1] = False
+    verdicts = verdicts_of(passed, np.arange(301), family=["text"] * 150 + ["tables"] * 150 + ["layout"])
+    bootstrap = Bootstrap(verdicts)
+    best, other = bootstrap.headlines()
+    assert (best.low, other.high) == pytest.approx((1 - 0.95 / 3, (2 + 0.95) / 3), abs=0.001)
+    assert not bootstrap.headline_gap().excludes_zero
+
+
+@pytest.mark.parametrize("documents", [20, 50])
+def test_the_gap_to_a_near_copy_holds_the_truth(documents):
+    random, held = np.random.default_rng(5), []
+    for seed in range(200):
+        first, document = clustered(random, documents, 0.8)
+        kept = random.random(len(document)) < random.beta(3.8, 0.2, documents)[document]
+        verdicts = verdicts_of([first[0], first[0] & kept], document)
+        gap = Bootstrap(verdicts, Resampling(200, seed)).gap(everything(verdicts))
+        held.append(gap.low <= 0.8 * 0.05 <= gap.high)
+    assert np.mean(held) >= 0.93

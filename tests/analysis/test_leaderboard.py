@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import shutil
 
 import pytest
@@ -7,10 +8,12 @@ from analysis.made_up_runs import WORDS, add_estimates, make_dataset, make_run
 
 from opb.analysis import tables
 from opb.analysis.field import Field, grade_field
-from opb.analysis.leaderboard import leaderboard
+from opb.analysis.leaderboard import leaderboard, rank
+from opb.analysis.names import in_sequence, names_of
 from opb.dataset.sources import open_dataset
 from opb.grading.ensure import ensure_graded
 from opb.runs.opening import open_folder
+from opb.runs.run import Run, Settings
 
 
 def standings(*runs, dataset=None):
@@ -110,3 +113,42 @@ def test_names_stay_text_in_markdown(dataset, tmp_path):
     board = leaderboard(Field([make_run(tmp_path / "mine", dataset)]))
     board.systems[0].name, board.systems[0].made_tests = "a|<b>[c]\n", True
     assert r"| a\|\<b\>\[c\]  ★ | 1 | 1 | 100.0 |" in tables.as_markdown(board)
+
+
+def test_the_statement_and_the_tiers_rest_on_the_paired_gap(dataset, tmp_path):
+    """Pages differ widely, so the systems' own intervals overlap; but `second` is behind on every other document."""
+    make_run(tmp_path / "first", dataset, lambda page: WORDS[: 1 + page // 2 % 4])
+    for name in ("second", "twin"):
+        make_run(tmp_path / name, dataset, lambda page: WORDS[: page // 2 % 4 + page % 2])
+    make_run(tmp_path / "silent", dataset, lambda page: ["<img>"] if page else WORDS, blocks=False)
+    board = leaderboard(Field(["first", "second", "twin", "silent"]))
+    first, second, twin, silent = board.systems
+    assert second.standing.high > first.standing.low
+    assert [(entry.rank, entry.tier) for entry in (first, second, twin)] == [(1, 1), (2, 2), (2, 2)]
+    assert (first.gap, second.gap.gap, second.empty, silent.empty) == (None, 0.0625, 3, 23)
+    assert board.statement[0].startswith("On text and tables, which every parser takes: first leads second by 12.5 ")
+    assert all(line.endswith(": a real lead.") and line in tables.as_markdown(board) for line in board.statement)
+    assert leaderboard(Field(["twin", "second"])).statement == ["second and twin tie at 75.0."]
+
+
+def test_runs_of_one_system_go_by_the_options_in_which_they_differ(tmp_path):
+    def run(folder, **options):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "config.yaml").write_text(json.dumps({"system": options}))
+        return Run(tmp_path / folder, Settings(folder, "command", {}, [], None, {}, {}))
+
+    runs = [
+        run(f"command-{step}", command=f"python /home/me/parse.py --api-key k{step} /models/step-{step}", base_url=step)
+        for step in (4000, 500)
+    ]
+    assert in_sequence(names_of(runs)) == ["command (command=step-500)", "command (command=step-4000)"]
+    assert names_of([run("a", dpi=1), run("b", dpi=1), run("c")]) == ["a", "b", "command"]
+
+
+def test_published_scores_stand_apart_and_only_on_their_own_dataset(dataset, tmp_path):
+    cohort = grade_field(Field([make_run(tmp_path / "mine", dataset)]))
+    assert rank(cohort).published is None
+    cohort.runs[0].summary["dataset"] |= {"name": "omni", "source": "hf://datasets/datalab-to/omni_parse_bench@0"}
+    board = rank(cohort)
+    assert [entry.name for entry in board.systems] == ["mine"] and len(board.published.scores) == 67
+    assert "Published by Datalab" in tables.as_markdown(board) and "Gemini" not in tables.as_csv(board)

@@ -6,10 +6,12 @@ import shutil
 import pytest
 
 from opb.scorers.catalog import BUILT_IN, load_scorer
+from opb.scorers.contract import SHARED_CODE
 from opb.util import code
 
 # What deciding code may import from outside the version: records, plumbing, and what is hashed by its results.
-NO_RULES = ("opb.errors", "opb.util", "opb.dataset", "opb.runs", "opb.scorers.contract", "opb.systems", "opb.fonts")
+NO_RULES = ("opb.errors", "opb.util", "opb.dataset", "opb.runs", "opb.scorers.contract", "opb.systems", "opb.pages")
+NO_RULES += ("opb.fonts", "opb.document.javascript")
 
 
 @pytest.fixture
@@ -47,7 +49,7 @@ def test_a_scorer_names_all_the_code_that_it_decides_by(name):
     files = [file for file in load_scorer(name).code_files() if file.suffix == ".py"]
     modules = {".".join(file.relative_to(code.PACKAGE.parent).with_suffix("").parts) for file in files}
     modules |= {module.removesuffix(".__init__") for module in modules}
-    own = [file for file in files if file.name != "lines.py"]  # it names the unit tests' types, and runs none of them
+    own = set(files) - set(code.source_files(SHARED_CODE))  # these serve every scorer, and each uses a part
     nodes = (node for file in own for node in ast.walk(ast.parse(file.read_bytes())))
     imports = {(node.module, node.names[0].name) for node in nodes if isinstance(node, ast.ImportFrom)}
     outside = {f"{module}.{first}" for module, first in imports if not {module, f"{module}.{first}"} & modules}

@@ -4,7 +4,8 @@ Each document's passes and tests are counted once; a resample only weighs those 
 the resamples of a slice are one product of matrices. `site/assets/scores.js` follows the same rule in the browser.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -68,6 +69,15 @@ class Gap(Estimate, kw_only=True):
     excludes_zero: bool
 
 
+class _Part(msgspec.Struct):
+    """One of the sets of tests whose scores are averaged. Each array has a row for each run."""
+
+    shares: Floats  # of passes; NaN for a run that can take none of the tests
+    errors: Floats  # each resample's share less that, stretched because it runs narrow on few documents
+    tests: Floats
+    documents: Floats
+
+
 class Bootstrap:
     """One set of resamples, shared by every run and slice, so that their differences are paired."""
 
@@ -77,84 +87,107 @@ class Bootstrap:
 
     def scores(self, *parts: Mask) -> list[Score | None]:
         """For each run, the mean over the parts of its share of passes; None if it cannot be tested on one of them."""
-        verdicts = self.verdicts
+        counted = self.verdicts.counted
         if not parts:
-            return [None] * len(verdicts.passed)
-        shares, tests = self._shares(parts, verdicts.counted), np.any(parts, axis=0)
-        scores: list[Score | None] = []
-        for draws, counted in zip(shares, verdicts.counted, strict=True):
-            if np.isnan(draws[0]):
-                scores.append(None)
-                continue
-            found = self._estimate(draws, tests & counted, is_gap=False)
-            unsupported = int(tests.sum()) - found.tests
-            scores.append(Score(score=float(draws[0]), unsupported=unsupported, **msgspec.structs.asdict(found)))
-        return scores
+            return [None] * len(counted)
+        resampled, tests = [self._resample(part, counted) for part in parts], np.any(parts, axis=0)
+        return [self._score(resampled, run, tests, counted[run]) for run in range(len(counted))]
 
     def headlines(self) -> list[Score | None]:
         scores = self.scores(*self.verdicts.headline_parts())
         return [score if has else None for score, has in zip(scores, self.verdicts.has_headline(), strict=True)]
 
-    def headline_gap(self) -> Gap | None:
-        return self.gap(*self.verdicts.headline_parts()) if all(self.verdicts.has_headline()) else None
-
     def gap(self, *parts: Mask) -> Gap | None:
         """The first run's score less the second's, on the tests that both can take."""
         both = self.verdicts.counted.all(axis=0)
-        if not parts or not all((part & both).any() for part in parts):
+        return self.gaps(parts, [0, 1])(0, 1) if parts and all((part & both).any() for part in parts) else None
+
+    def headline_gap(self) -> Gap | None:
+        return self.gap(*self.verdicts.headline_parts()) if all(self.verdicts.has_headline()) else None
+
+    def gaps(self, parts: Sequence[Mask], runs: Sequence[int]) -> Callable[[int, int], Gap]:
+        """A function that gives the gap between any two of these runs, on the tests that all of them can take."""
+        shared = self.verdicts.counted[list(runs)].all(axis=0)
+        parts = [part for part in parts if (part & shared).any()]
+        resampled = [self._resample(part, np.broadcast_to(shared, self.verdicts.counted.shape)) for part in parts]
+        evidence = self._evidence(np.any(parts, axis=0) & shared)
+        return lambda a, b: self._gap(resampled, a, b, evidence)
+
+    def _score(self, parts: Sequence[_Part], run: int, tests: Mask, counted: Mask) -> Score | None:
+        """Resampling cannot show a kind of document that a part lacks: three passes in three would give 100% to 100%.
+
+        So each part's own interval reaches at least as far as the documents that could have been missed would take it.
+        """
+        shares = np.array([part.shares[run] for part in parts])
+        if np.isnan(shares).any():
             return None
-        a, b = self._shares(parts, np.array([both, both]))
-        found = self._estimate(a - b, np.any(parts, axis=0) & both, is_gap=True)
-        if 2 * 0.5**found.documents > 1 - self.level:  # so few documents can all lean one way by chance
-            found.low, found.high = min(found.low, 0.0), max(found.high, 0.0)
-        return Gap(
-            a=float(a[0]),
-            b=float(b[0]),
-            gap=float(a[0] - b[0]),
-            excludes_zero=not found.low <= 0 <= found.high,
-            **msgspec.structs.asdict(found),
-        )
+        errors = np.array([part.errors[run] for part in parts])
+        unseen = self._unseen(np.array([part.documents[run] for part in parts]))
+        own = self._reach(errors)
+        lacking = (np.array([shares * unseen, (1 - shares) * unseen]) ** 2 - own**2).clip(0).sum(axis=1)
+        down, up = np.sqrt(self._reach(errors.mean(axis=0)) ** 2 + lacking / len(parts) ** 2)
+        score, evidence = float(shares.mean()), self._evidence(tests & counted)
+        low, high, left_out = max(score - down, 0), min(score + up, 1), int(tests.sum()) - evidence["tests"]
+        return Score(score=score, low=float(low), high=float(high), unsupported=left_out, **evidence)
 
-    def _shares(self, parts: Sequence[Mask], counted: Mask) -> Floats:
-        """Runs by resamples. A resample that misses a part altogether keeps that part's own score."""
-        total = np.zeros((len(counted), self.weights.shape[1]))
-        for part in parts:
-            passes, tests = np.split(self._sums(part, counted), 2)
-            with np.errstate(invalid="ignore"):
-                shares = passes / tests
-            total += np.where(tests > 0, shares, shares[:, :1])
-        return total / len(parts)
+    def _gap(self, parts: Sequence[_Part], a: int, b: int, evidence: dict[str, Any]) -> Gap:
+        """Two near copies differ on few documents, and a dataset that has too few of those makes them look nearer.
 
-    def _sums(self, part: Mask, counted: Mask) -> Floats:
-        """Each run's passes, then each run's tests, in every resample."""
-        tests = np.flatnonzero(part)
-        tests = tests[np.argsort(self.verdicts.document[tests], kind="stable")]
-        documents, starts = np.unique(self.verdicts.document[tests], return_index=True)
-        flags = np.concatenate([self.verdicts.passed[:, tests] * counted[:, tests], counted[:, tests]])
-        counts = np.add.reduceat(flags, starts, axis=1, dtype=np.float32)
-        sums = np.zeros((len(flags), self.weights.shape[1]))
+        So a gap may be larger by half of the documents that could have been missed, and smaller by such tests.
+        """
+        ours, theirs = (np.array([part.shares[run] for part in parts]) for run in (a, b))
+        gaps, gap = ours - theirs, float(ours.mean() - theirs.mean())
+        tests, documents = np.array([(part.tests[a], part.documents[a]) for part in parts]).T
+        larger = self._unseen(documents) / 2
+        smaller = self._unseen(tests) + self._is_few(documents) * (gaps * np.sign(gap)).clip(0)
+        sides = [smaller if gap > 0 else larger, smaller if gap < 0 else larger]
+        errors = np.mean([part.errors[a] - part.errors[b] for part in parts], axis=0)
+        down, up = np.hypot(self._reach(errors), np.linalg.norm(sides, axis=1) / len(parts))
+        low, high = float(max(gap - down, -1)), float(min(gap + up, 1))
+        if self._is_few(evidence["documents"]):
+            low, high = min(low, 0.0), max(high, 0.0)
+        first, second = float(ours.mean()), float(theirs.mean())
+        return Gap(a=first, b=second, gap=gap, low=low, high=high, excludes_zero=not low <= 0 <= high, **evidence)
+
+    def _resample(self, part: Mask, counted: Mask) -> _Part:
+        """A resample that misses the part altogether keeps the part's own score."""
+        documents, counts = self.verdicts.by_document(part, counted)
+        sums = np.zeros((len(counts), self.weights.shape[1]))
         for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
             some = slice(start, start + _DOCUMENTS_AT_ONCE)
-            sums += counts[:, some] @ self.weights[documents[some]].astype(np.float32)
-        return sums
+            sums += counts[:, some].astype(np.float32) @ self.weights[documents[some]].astype(np.float32)
+        (passes, tests), (own_passes, sizes) = np.split(sums, 2), np.split(counts, 2)
+        with np.errstate(invalid="ignore"):
+            shares, drawn = own_passes.sum(axis=1) / sizes.sum(axis=1), passes / tests
+            stretch = 1 + 2 / _effective(sizes)
+        errors = np.nan_to_num(drawn[:, 1:] - drawn[:, :1]) * stretch[:, None]
+        return _Part(shares, errors, sizes.sum(axis=1), np.count_nonzero(sizes, axis=1))
 
-    def _estimate(self, draws: Floats, tests: Mask, *, is_gap: bool) -> Estimate:
-        """The percentile interval, stretched because it runs narrow on few documents."""
+    def _reach(self, errors: Floats) -> Floats:
+        """How far down and how far up the percentile interval goes."""
+        tail = (1 - self.level) / 2
+        return np.abs(np.quantile(errors, [tail, 1 - tail], axis=-1))
+
+    def _unseen(self, count: Floats) -> Floats:
+        """The largest share of documents, or of tests, of which so many may well hold none."""
+        return 1 - (1 - self.level) ** (1 / count)
+
+    def _is_few(self, documents: Any) -> Any:
+        """Whether so many documents can all lean one way by chance."""
+        return 2 * 0.5**documents > 1 - self.level
+
+    def _evidence(self, tests: Mask) -> dict[str, Any]:
         sizes = np.bincount(self.verdicts.document[tests])
-        effective = float(sizes.sum() ** 2 / (sizes**2).sum())
-        value, least, tail = draws[0], -1.0 if is_gap else 0.0, (1 - self.level) / 2
-        low, high = value + (np.quantile(draws[1:], [tail, 1 - tail]) - value) * (1 + 2 / effective)
-        if effective < THIN or not is_gap:
-            # Resampling cannot show a kind of document that the dataset lacks: three passes in three would give
-            # 100% to 100%. This is the largest share of documents (or flipped tests) that could have been missed.
-            unseen = 1 - (1 - self.level) ** (1 / (sizes.sum() if is_gap else np.count_nonzero(sizes)))
-            low, high = min(low, value + (least - value) * unseen), max(high, value + (1 - value) * unseen)
-        return Estimate(
-            low=max(float(low), least),
-            high=min(float(high), 1.0),
-            tests=int(sizes.sum()),
-            pages=int(np.count_nonzero(np.bincount(self.verdicts.page[tests]))),
-            documents=int(np.count_nonzero(sizes)),
-            effective_documents=round(effective, 1),
-            thin=effective < THIN,
-        )
+        effective = float(_effective(sizes))
+        return {
+            "tests": int(sizes.sum()),
+            "pages": int(np.count_nonzero(np.bincount(self.verdicts.page[tests]))),
+            "documents": int(np.count_nonzero(sizes)),
+            "effective_documents": round(effective, 1),
+            "thin": effective < THIN,
+        }
+
+
+def _effective(sizes: NDArray[Any]) -> Any:
+    """Fewer than the documents when a few of them hold most of the tests."""
+    return sizes.sum(axis=-1) ** 2 / (sizes**2).sum(axis=-1)

@@ -1,7 +1,7 @@
 """Which runs can be ranked together: complete ones, on the same pages and the same benchmark version."""
 
 import shlex
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from opb.analysis.graded import Datasets, GradedRun, bring_up_to_date
+from opb.analysis.names import names_of
 from opb.analysis.verdicts import Verdicts, read_verdicts
 from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
@@ -67,13 +68,7 @@ class Cohort:
         return next((run.dataset for run in self.runs if run.dataset), None)
 
     def names(self) -> list[str]:
-        """Each ranked run's system, or as much of its folder as tells two of one system apart."""
-        names = [run.summary["system"] for run in self.runs]
-        for depth in (1, 2):
-            times = Counter(names)
-            longer = ["/".join(run.folder.path.resolve().parts[-depth:]) for run in self.runs]
-            names = [name if times[name] == 1 else other for name, other in zip(names, longer, strict=True)]
-        return [name if names.count(name) == 1 else f"{name} ({i})" for i, name in enumerate(names, 1)]
+        return names_of([run.folder for run in self.runs])
 
     def _admits(self, run: GradedRun) -> bool:
         summary, path = run.summary, run.folder.path

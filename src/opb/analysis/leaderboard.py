@@ -1,27 +1,31 @@
 """The leaderboard: each ranked system's scores with their intervals, its rank and its tier."""
 
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypedDict
 
 import msgspec
 import numpy as np
 import pyarrow
 
-from opb.analysis.bootstrap import DEFAULT, Bootstrap, Resampling, Score
+from opb.analysis.bootstrap import DEFAULT, Bootstrap, Gap, Resampling, Score
 from opb.analysis.field import ESTIMATE, Cohort, Field, Unranked, grade_field, has_ranked_tests
 from opb.analysis.graded import GradedRun
-from opb.analysis.verdicts import HARD, Verdicts
+from opb.analysis.leads import Lead, find_lead, ranks, tiers
+from opb.analysis.names import in_sequence
+from opb.analysis.published import Published, published_for
+from opb.analysis.verdicts import HARD, Mask, Verdicts
+from opb.dataset import makers
 from opb.grading.grades import read_scores
-from opb.scorers.lines import TEXT_TABLES
+from opb.runs.summary import UNIT_TESTS
 
 MEASURES = {
     "headline": "Ranked by the headline",
-    "text_tables": "No headline, for want of layout: ranked by text + tables",
-    ESTIMATE: "No ranked tests: ordered by the reference-free score, which is an estimate",
+    "text_tables": "These parsers give no boxes, so they are ranked on text and tables only",
+    ESTIMATE: "These pages have no ranked tests, so the order is by the reference-free score, which is an estimate",
 }
-TIER_RULE = (
-    "Going down the ranking, a system shares the tier above it if its interval overlaps that of the tier's first "
-    "system; otherwise it opens the next tier."
-)
+# How a statement starts when not every system has a headline.
+OPENINGS = {"text_tables": "On text and tables, which every parser takes", "headline": "With layout too"}
+TIER_RULE = "No system shares a tier with one that really leads it. Equal scores share a tier."
 
 
 class ExtraScore(TypedDict):
@@ -40,6 +44,7 @@ class Entry(msgspec.Struct, kw_only=True):
     ranked_by: str
     rank: int = 0
     tier: int = 0
+    gap: Gap | None = None  # how far the first of those systems is ahead of this one
     scores: dict[str, Score | None]  # by measure and by family
     slices: dict[str, Score | None]  # by `kind:name`: the hard slices, then the suites
     extra_scorers: dict[str, ExtraScore]
@@ -47,9 +52,12 @@ class Entry(msgspec.Struct, kw_only=True):
     cost_estimated: bool
     latency: float | None
     refusals: int
+    coverage: float
+    empty: int  # pages that came back without any text
     weights: str | None
     parameters: str | None
     made_tests: bool
+    is_teacher: bool  # tests were taken from its output, so it never counts as the leader
 
     @property
     def standing(self) -> Score:
@@ -66,6 +74,13 @@ class Leaderboard(msgspec.Struct):
     resampling: Resampling
     systems: list[Entry]
     unranked: list[Unranked]
+    leads: list[Lead] = []  # the first compares all systems; a second, those that have a headline
+    statement: list[str] = []  # the leads in plain sentences
+    sequence: list[str] = []  # the systems' names in the order of their checkpoints, or else as they were given
+    scorer: str = UNIT_TESTS  # that ranks the dataset
+    follows: str | None = None  # the release of an official scorer whose rules it follows
+    families: list[str] = []  # that make the headline
+    published: Published | None = None
 
 
 def leaderboard(field: Field, resampling: Resampling = DEFAULT) -> Leaderboard:
@@ -77,7 +92,14 @@ def rank(cohort: Cohort, resampling: Resampling = DEFAULT) -> Leaderboard:
     if not cohort.runs:
         return Leaderboard(None, None, 0, [], resampling, [], cohort.unranked)
     first = cohort.runs[0].summary
-    scores, slices = _scores(cohort.verdicts, resampling) if has_ranked_tests(first) else _estimates(cohort, resampling)
+    has_tests = has_ranked_tests(first)
+    bootstrap = Bootstrap(cohort.verdicts if has_tests else _estimates(cohort), resampling)
+    parts = _measures(bootstrap.verdicts) if has_tests else {ESTIMATE: [bootstrap.verdicts.counted[0]]}
+    scores = {measure: bootstrap.scores(*masks) for measure, masks in parts.items() if measure != "headline"}
+    slices = {name: bootstrap.scores(mask) for name, mask in _slices(bootstrap.verdicts).items()} if has_tests else {}
+    if has_tests:
+        scores = {"headline": bootstrap.headlines(), **scores}
+    derivations = list(cohort.verdicts.labels("derivation"))
     entries = []
     for index, (run, name) in enumerate(zip(cohort.runs, cohort.names(), strict=True)):
         summary, about = run.summary, run.summary["about"]
@@ -93,16 +115,33 @@ def rank(cohort: Cohort, resampling: Resampling = DEFAULT) -> Leaderboard:
             },
             weights=about.get("weights"),
             parameters=about.get("parameters"),
-            made_tests=bool(about.get("made_tests")),
+            made_tests=bool(about.get("made_tests")) or makers.made_tests(summary["system"], derivations),
+            is_teacher=makers.is_teacher(summary["system"], derivations),
             usd_per_1000_pages=summary["usd_per_1000_pages"],
             cost_estimated=summary["cost_estimated"],
             latency=summary["latency"],
             refusals=summary["refusals"],
+            coverage=summary["coverage"],
+            empty=summary["empty"],
         )
         entries.append(entry)
-    ranked = [entry for measure in MEASURES for entry in _in_order([e for e in entries if e.ranked_by == measure])]
-    version, groups = first["benchmark_version"], list(first["groups"])
-    return Leaderboard(first["dataset"]["name"], version, first["rows"], groups, resampling, ranked, cohort.unranked)
+    leads = _compare(entries, bootstrap, parts)
+    return Leaderboard(
+        dataset=first["dataset"]["name"],
+        benchmark_version=first["benchmark_version"],
+        pages=first["rows"],
+        groups=list(first["groups"]),
+        resampling=resampling,
+        systems=sorted(entries, key=lambda entry: (list(MEASURES).index(entry.ranked_by), entry.rank, entry.name)),
+        unranked=cohort.unranked,
+        leads=leads,
+        statement=_statement(leads, entries, first["rows"]),
+        sequence=in_sequence([entry.name for entry in entries]),
+        scorer=first["scorer"],
+        follows=first["follows"],
+        families=first["ranked_families"] if has_tests else [],
+        published=published_for(first),
+    )
 
 
 def page_scores(run: GradedRun, scorer: str) -> dict[str, float]:
@@ -110,41 +149,59 @@ def page_scores(run: GradedRun, scorer: str) -> dict[str, float]:
     return {page_id: float(line["score"]) for page_id, line in lines.items() if line.get("score") is not None}
 
 
-Columns = dict[str, list[Score | None]]  # a score for each run
+def _measures(verdicts: Verdicts) -> dict[str, Sequence[Mask]]:
+    """Each score that a system is given, with the sets of tests that it is the mean over."""
+    families = {name: [mask] for name, mask in verdicts.labels("family").items()}
+    return {"headline": verdicts.headline_parts(), "text_tables": verdicts.text_tables_parts(), **families}
 
 
-def _scores(verdicts: Verdicts, resampling: Resampling) -> tuple[Columns, Columns]:
-    bootstrap = Bootstrap(verdicts, resampling)
-    scores = {
-        "headline": bootstrap.headlines(),
-        "text_tables": bootstrap.scores(*verdicts.families(TEXT_TABLES if "layout" in verdicts.ranked else ())),
-        **{name: bootstrap.scores(mask) for name, mask in verdicts.labels("family").items()},
-    }
+def _slices(verdicts: Verdicts) -> dict[str, Mask]:
     tags, suites = verdicts.slices["tag"], verdicts.slices["suite"]
     masks = {f"tag:{tag}": tags[tag] for tag in HARD if tag in tags}
-    masks |= {f"suite:{suite}": mask for suite, mask in suites.items() if len(suites) > 1}
-    return scores, {name: bootstrap.scores(mask) for name, mask in masks.items()}
+    return masks | {f"suite:{suite}": mask for suite, mask in suites.items() if len(suites) > 1}
 
 
-def _estimates(cohort: Cohort, resampling: Resampling) -> tuple[Columns, Columns]:
+def _estimates(cohort: Cohort) -> Verdicts:
     """Each page counts as one test, passed in part. A page that a run has no score for counts as 0."""
     scores = [page_scores(run, ESTIMATE) for run in cohort.runs]
     pages = sorted(set().union(*scores))
     documents = {row.page_id: row.document for row in cohort.dataset.rows} if cohort.dataset else {}
     table = pyarrow.table({"page_id": pages, "document": [documents.get(page, page) for page in pages]})
     passed = np.array([[run.get(page, 0.0) for page in pages] for run in scores])
-    verdicts = Verdicts(table, passed, np.ones(passed.shape, bool))
-    return {ESTIMATE: Bootstrap(verdicts, resampling).scores(np.ones(len(pages), bool))}, {}
+    return Verdicts(table, passed, np.ones(passed.shape, bool))
 
 
-def _in_order(entries: list[Entry]) -> list[Entry]:
-    """In order. Equal scores share a rank."""
-    entries = sorted(entries, key=lambda entry: (-entry.standing.score, entry.name))
-    leader = None
-    for entry in entries:
-        entry.rank = 1 + sum(other.standing.score > entry.standing.score for other in entries)
-        entry.tier = leader.tier if leader else 0
-        if leader is None or entry.standing.high < leader.standing.low:
-            leader = entry
-            entry.tier += 1
-    return entries
+def _compare(entries: Sequence[Entry], bootstrap: Bootstrap, parts: Mapping[str, Sequence[Mask]]) -> list[Lead]:
+    """Fill in each entry's rank, tier and gap, and return who leads by each measure that some system is ranked by."""
+    run_of = {entry.name: run for run, entry in enumerate(entries)}
+    leads = []
+    for measure in reversed(MEASURES):
+        if not (ranked := [entry for entry in entries if entry.ranked_by == measure]):
+            continue
+        scores = {entry.name: score for entry in entries if (score := entry.scores[measure])}
+        between = bootstrap.gaps(parts[measure], [run_of[name] for name in scores])
+
+        def gap(a: str, b: str, between: Callable[[int, int], Gap] = between) -> Gap:
+            return between(run_of[a], run_of[b])
+
+        standings = {entry.name: entry.standing for entry in ranked}
+        rank_of, tier_of, lead = ranks(standings), tiers(standings, gap), find_lead(measure, standings, gap)
+        for entry in ranked:
+            entry.rank, entry.tier, entry.gap = rank_of[entry.name], tier_of[entry.name], lead.gaps.get(entry.name)
+        pupils = {name: score for name, score in scores.items() if not entries[run_of[name]].is_teacher}
+        leads.append(find_lead(measure, pupils or scores, gap))
+    return leads
+
+
+def _statement(leads: Sequence[Lead], entries: Sequence[Entry], pages: int) -> list[str]:
+    sentences = []
+    for lead in leads:
+        first, *more = lead.sentences()
+        if len(leads) == 1:
+            sentences += [first, *more]
+        elif lead.gaps:
+            sentences += [f"{OPENINGS[lead.measure]}: {first}", *more]
+    leader = next(entry for entry in entries if entry.name == leads[0].leader)
+    if failed := round((1 - leader.coverage) * pages):
+        sentences.append(f"{leader.name} failed on {failed:,} of {pages:,} pages.")
+    return sentences

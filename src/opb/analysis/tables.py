@@ -10,11 +10,20 @@ from typing import Any
 from opb.analysis.bootstrap import Estimate, Score
 from opb.analysis.field import ESTIMATE
 from opb.analysis.leaderboard import MEASURES, TIER_RULE, Entry, ExtraScore, Leaderboard
-from opb.scorers.lines import RANKED
 from opb.util.terminal import MISSING, percent, printable
 
 Table = list[list[str]]
-FACTS = ("usd_per_1000_pages", "cost_estimated", "latency", "refusals", "weights", "parameters", "made_tests")
+FACTS = (
+    "usd_per_1000_pages",
+    "cost_estimated",
+    "latency",
+    "refusals",
+    "weights",
+    "parameters",
+    "made_tests",
+    "coverage",
+    "empty",
+)
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 
@@ -25,13 +34,14 @@ def span(found: Estimate, sign: str = "") -> str:
 def title(board: Leaderboard) -> str:
     if not board.systems:
         return "No run can be ranked"
-    return f"{board.dataset}: {board.pages:,} pages, benchmark version {board.benchmark_version}"
+    rules = f", scored by opb after the rules of {board.follows}" if board.follows else ""
+    return f"{board.dataset}: {board.pages:,} pages{rules}, benchmark version {board.benchmark_version}"
 
 
 def tables(board: Leaderboard) -> Iterator[tuple[str, Table]]:
     """Each table with its caption. Every one starts with the system's name."""
     for measure, group in groupby(board.systems, lambda entry: entry.ranked_by):
-        yield MEASURES[measure], _table(list(group), _ranking_columns(measure, board.resampling.level))
+        yield MEASURES[measure], _table(list(group), _ranking_columns(measure, board))
     hard = [key for entry in board.systems[:1] for key in entry.slices if key.startswith("tag:")]
     if hard:
         rows = [[_name(entry), *(_slice_cell(entry.slices[key]) for key in hard)] for entry in board.systems]
@@ -42,13 +52,23 @@ def tables(board: Leaderboard) -> Iterator[tuple[str, Table]]:
         ]
         headings = [f"{name} (an estimate)" if name == ESTIMATE else name for name in scorers]
         yield "Other scores, which do not affect the ranking", [["system", *headings], *rows]
+    if board.published:
+        numbers = ["headline", "text_tables", "text", "tables", "layout", "usd_per_1000_pages"]
+        rows = [
+            [row.parser + " ★" * row.made_tests, *(str(getattr(row, name) or MISSING) for name in numbers)]
+            for row in board.published.scores
+        ]
+        yield board.published.credit, [["system", "headline", "text+tables", *numbers[2:5], "USD/1k"], *rows]
 
 
 def notes(board: Leaderboard) -> list[str]:
     slices = [score for entry in board.systems for key, score in entry.slices.items() if score and "tag:" in key]
     applies = {
         f"Tiers: {TIER_RULE}": board.systems,
-        "★ helped to make the published dataset's tests.": any(entry.made_tests for entry in board.systems),
+        "failed, empty: pages that the system gave no answer for, and pages that it returned without text.": any(
+            entry.empty or entry.coverage < 1 for entry in board.systems
+        ),
+        "★ helped to make these tests, which favours it.": any(entry.made_tests for entry in board.systems),
         "≈ an estimated price.": any(entry.cost_estimated and entry.usd_per_1000_pages for entry in board.systems),
         "* a thin slice: too few documents to trust.": any(score.thin for score in slices),
         "† leaves out tests of an output that the system cannot give.": any(score.unsupported for score in slices),
@@ -65,7 +85,7 @@ def as_markdown(board: Leaderboard) -> str:
     def text(cell: str) -> str:
         return re.sub(r"([\\`*\[\]<>|&~$]|\b_|_\b)", r"\\\1", printable(cell))
 
-    blocks = [f"# {text(title(board))}"]
+    blocks = [f"# {text(title(board))}", *map(text, board.statement)]
     listed = list(tables(board))
     if board.unranked:
         rows = [[run.name, run.reason, run.command] for run in board.unranked]
@@ -93,13 +113,14 @@ def _csv_row(entry: Entry, board: Leaderboard) -> dict[str, Any]:
     row: dict[str, Any] = {"system": entry.name, "rank": entry.rank, "tier": entry.tier, "ranked_by": entry.ranked_by}
     for name, score in entry.scores.items():
         row |= {name + end: score and getattr(score, end[1:] or "score") for end in ("", "_low", "_high")}
+    row |= {"gap" + end: entry.gap and getattr(entry.gap, end[1:] or "gap") for end in ("", "_low", "_high")}
     row |= {fact: getattr(entry, fact) for fact in FACTS}
     row |= {name: score and score.score for name, score in entry.slices.items()}
     row |= {f"scorer:{name}": result["score"] for name, result in entry.extra_scorers.items()}
     return row | {"run": entry.run, "benchmark_version": board.benchmark_version}
 
 
-def _ranking_columns(measure: str, level: float) -> dict[str, Callable[[Entry], Any]]:
+def _ranking_columns(measure: str, board: Leaderboard) -> dict[str, Callable[[Entry], Any]]:
     def share(key: str) -> Callable[[Entry], str | None]:
         return lambda entry: percent(score.score) if (score := entry.scores.get(key)) else None
 
@@ -108,23 +129,27 @@ def _ranking_columns(measure: str, level: float) -> dict[str, Callable[[Entry], 
         return None if usd is None else f"{'≈' * (entry.cost_estimated and usd > 0)}{usd:.2f}"
 
     headings = {"text_tables": "text+tables", ESTIMATE: "estimate"}
-    others = [] if measure == ESTIMATE else [key for key in (*RANKED, "text_tables") if key != measure]
+    others = [] if measure == ESTIMATE else [key for key in (*board.families, "text_tables") if key != measure]
     return {
         "system": _name,
         "rank": lambda entry: entry.rank,
         "tier": lambda entry: entry.tier,
         headings.get(measure, measure): share(measure),
-        f"{100 * level:g}% interval": lambda entry: span(entry.standing),
+        f"{100 * board.resampling.level:g}% interval": lambda entry: span(entry.standing),
+        "behind the leader": lambda entry: entry.gap and f"{percent(entry.gap.gap)} ({span(entry.gap)})",
         **{headings.get(key, key): share(key) for key in others},
         "USD/1k": price,
         "s/page": lambda entry: None if entry.latency is None else f"{entry.latency:.3f}",
-        "refusals": lambda entry: entry.refusals,
+        "failed": lambda entry: round((1 - entry.coverage) * board.pages),
+        "empty": lambda entry: entry.empty,
         "weights": lambda entry: entry.weights,
         "params": lambda entry: entry.parameters,
     }
 
 
 def _table(entries: list[Entry], columns: dict[str, Callable[[Entry], Any]]) -> Table:
+    """Without the columns that no entry has a value in."""
+    columns = {name: value for name, value in columns.items() if any(value(entry) is not None for entry in entries)}
     rows = [[value(entry) for value in columns.values()] for entry in entries]
     return [list(columns), *([MISSING if cell is None else str(cell) for cell in row] for row in rows)]
 

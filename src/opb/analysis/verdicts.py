@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from opb.analysis.graded import GradedRun
 from opb.errors import OpbError
 from opb.grading.grades import VERDICTS
-from opb.scorers.lines import RANKED, headline_parts
+from opb.scorers.lines import RANKED, TEXT_TABLES, headline_parts
 from opb.util.validate import suggest
 
 Mask = NDArray[np.bool_]  # one flag for each test
@@ -70,6 +70,14 @@ class Verdicts:
                 raise OpbError(f"no test is in the slice {term!r}: {suggest(term, named)}")
         return np.asarray(np.all([named[term] for term in terms], axis=0))
 
+    def by_document(self, part: Mask, counted: Mask) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """The documents that a part has tests in. Then, with a column for each: each run's passes, and its tests."""
+        tests = np.flatnonzero(part)
+        tests = tests[np.argsort(self.document[tests], kind="stable")]
+        documents, starts = np.unique(self.document[tests], return_index=True)
+        flags = np.concatenate([self.passed[:, tests] * counted[:, tests], counted[:, tests]])
+        return documents, np.add.reduceat(flags, starts, axis=1, dtype=np.float64)
+
     def families(self, names: Collection[str]) -> list[Mask]:
         return [mask for name, mask in self.labels("family").items() if name in names]
 
@@ -82,6 +90,10 @@ class Verdicts:
             [group for group in groups if group.any()],
             lambda part: run is None or bool(self.counted[run, part].any()),
         )
+
+    def text_tables_parts(self) -> list[Mask]:
+        """What a system without boxes is ranked on, where boxes count at all."""
+        return self.families(TEXT_TABLES) if "layout" in self.ranked else []
 
     def has_headline(self) -> list[bool]:
         return [bool(self.headline_parts(run=run)) for run in range(len(self.counted))]
@@ -110,9 +122,9 @@ def read_verdicts(runs: Sequence[GradedRun], outputs: Collection[str] | None = N
 
 
 def read_reasons(run: GradedRun) -> dict[tuple[str, str], str]:
-    """Why a run failed each test that it failed, by page id and test id."""
+    """Why a run did not pass each test that it did not pass, by page id and test id."""
     table = _read(run.grades, ["page_id", "test_id", "result", "why"])
-    table = table.filter(_among(table["result"], ["fail"]))
+    table = table.filter(~_among(table["result"], ["pass"]))
     return dict(zip(_keys(table), table["why"].to_pylist(), strict=True))
 
 

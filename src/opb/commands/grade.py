@@ -9,6 +9,7 @@ from opb.errors import OpbError
 from opb.grading.ensure import ensure_graded
 from opb.grading.result import print_result
 from opb.runs.opening import open_folder
+from opb.runs.prediction_files import PredictionFolder
 from opb.runs.summary import UNIT_TESTS
 from opb.scorers.catalog import load_scorer
 from opb.util.parallel import Workers
@@ -21,6 +22,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--partial", action="store_true", help="grade an unfinished run, failing its missing pages")
     parser.add_argument("--scorer", action="append", help="unit_tests (default), transcript, reference_free, or yours")
     parser.add_argument("--options", metavar="JSON", help="the scorer's options, inline or in a file")
+    parser.add_argument(
+        "--box-scale",
+        metavar="SCALE",
+        help="what the boxes run up to, if the files do not say: 1000, 1654x2339, 2048px (the longer side of the "
+        "image that the model saw), 200dpi, or page (a PDF's points, or an image's pixels). It is remembered",
+    )
     parser.add_argument("--workers", type=int, help="processes (default: every core, when the work is large)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
 
@@ -31,6 +38,10 @@ def run(args: argparse.Namespace) -> None:
     if args.scorer is None:
         import_pyarrow_alone()
     folder = open_folder(args.run)
+    if args.box_scale:
+        if not isinstance(folder, PredictionFolder):
+            raise OpbError(f"--box-scale is for folders of predictions, and {args.run} is a run that opb made")
+        folder.box_scale = args.box_scale
     dataset = folder.dataset(args.dataset, args.manifest)
     options = json_options(args.options)
     scorers = [load_scorer(target, options if target != UNIT_TESTS else None) for target in args.scorer or []]

@@ -25,6 +25,7 @@ def run(args: argparse.Namespace) -> None:
     cohort = grade_field(Field(args.runs, args.dataset, args.manifest))
     board = rank(cohort, resampling)
     print(printable(tables.title(board)))
+    print("", *map(printable, board.statement), sep="\n")
     for caption, table in tables.tables(board):
         print(f"\n{caption}")
         print_table(table)

@@ -1,7 +1,7 @@
 """What the commands that read results share: their flags, and parts of their tables."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from opb.analysis.bootstrap import DEFAULT, THIN, Estimate, Resampling
@@ -14,6 +14,10 @@ THIN_NOTE = f"thin: under {THIN} effective documents, so even the interval is ro
 
 def field_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runs", nargs="*", metavar="RUN", help="runs or folders of predictions (default: all of runs/)")
+    dataset_flags(parser)
+
+
+def dataset_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dataset", help="for folders of predictions, and for runs whose own dataset has moved")
     parser.add_argument("--manifest", help="another manifest than that dataset's default")
 
@@ -41,7 +45,7 @@ def resampling(args: argparse.Namespace) -> Resampling:
     return Resampling(args.resamples, args.seed, args.level)
 
 
-def named_results(result: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def named_results(result: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """The slices asked for, else every score, under the names that `--slice` takes."""
     if result["slices"]:
         yield from result["slices"].items()

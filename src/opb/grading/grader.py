@@ -142,7 +142,14 @@ class Grader:
             if found.lines is not None:
                 grades.details_file(draft, page_id).write_bytes(msgspec.json.Encoder().encode_lines(found.lines))
             question = _key(self.page_hashes[page_id], found.asked or reads[page_id], case.row.group)
-            facts = (tuple(sorted(page.outputs)), page.cause, page.outcome, found.lines is not None)
+            facts = (
+                tuple(sorted(page.outputs)),
+                page.cause,
+                page.outcome,
+                found.lines is not None,
+                page.is_empty,
+                page.notes,
+            )
             fields = {"id": page_id, **score.fields} if score else None
             graded[page_id] = GradedPage(keys[page_id], question, *facts), fields
         return graded

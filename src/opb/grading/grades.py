@@ -32,6 +32,8 @@ class GradedPage(msgspec.Struct, omit_defaults=True):
     cause: str | None = None  # why it failed as a whole
     outcome: Outcome | None = None
     has_lines: bool = False
+    is_empty: bool = False
+    notes: list[str] = []
 
 
 class Inputs(msgspec.Struct):

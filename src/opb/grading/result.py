@@ -19,6 +19,7 @@ def write_metrics(run: Path, summary: Summary) -> None:
         "usd_1k": summary["usd_per_1000_pages"],
         "latency": summary["latency"],
         "coverage": round(summary["coverage"], 3),
+        "empty": summary["empty"],
         "version": summary["benchmark_version"],
     }
     write_json(run / METRICS, metrics)
@@ -44,6 +45,8 @@ def _run_rows(summary: Summary) -> list[tuple[str, str]]:
     if failed := ", ".join(f"{count} {cause}" for cause, count in summary["failed"].items() if count):
         rows.append(("failed pages", f"{failed}; coverage {summary['coverage']:.1%}"))
     rows += [("", f"{count} × {message!r}") for message, count in summary["errors"].items()]
+    if summary["empty"]:
+        rows.append(("empty pages", f"{summary['empty']} of {summary['rows']} came back without any text"))
     if summary["cost_usd"]:
         estimated = ", estimated" if summary["cost_estimated"] else ""
         rows.append(

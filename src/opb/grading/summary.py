@@ -9,6 +9,7 @@ from opb.grading.grades import GradedPage
 from opb.grading.version import benchmark_version
 from opb.runs.folder import RUN_FORMAT, Origin, OutputFolder
 from opb.runs.outputs import CAUSES
+from opb.runs.prediction_files import PredictionFolder
 from opb.scorers.contract import VERSION_LENGTH, Scorer
 from opb.util.hashing import digest
 
@@ -29,6 +30,8 @@ def identity(
         "format": RUN_FORMAT,
         "scorer": scorer.target,
         "options": scorer.options,
+        "follows": scorer.follows,
+        "box_scale": run.box_scale if isinstance(run, PredictionFolder) else None,
         "ranks": ranks,
         "ranked_families": list(scorer.ranked_families),
         "run": run.name,
@@ -50,6 +53,7 @@ def how_it_went(pages: Sequence[GradedPage], scores: Sequence[Mapping[str, Any]]
     times = [outcome.seconds for outcome in outcomes if outcome.seconds is not None and not outcome.error]
     page_cost = statistics.fmean(costs) if costs else None  # stands in for a page whose own cost is unknown
     notes = Counter(note for outcome in outcomes for note in sorted(set(outcome.notes)))
+    notes.update(note for page in pages for note in page.notes)
     notes.update(str(fields["note"]) for fields in scores if fields.get("note"))
     return {
         "pages": sum(fields.get("score") is not None for fields in scores),
@@ -57,6 +61,7 @@ def how_it_went(pages: Sequence[GradedPage], scores: Sequence[Mapping[str, Any]]
         "failed": {cause: causes[cause] for cause in CAUSES},
         "errors": dict(Counter(outcome.error.message[:500] for outcome in outcomes if outcome.error).most_common(3)),
         "refusals": sum(bool(outcome.error and outcome.error.cause == "refusal") for outcome in outcomes),
+        "empty": sum(page.is_empty for page in pages),
         "coverage": causes[None] / len(pages),
         "cost_usd": None if page_cost is None else round(page_cost * len(outcomes), 6),
         "usd_per_1000_pages": None if page_cost is None else round(page_cost * 1000, 4),

@@ -1,5 +1,6 @@
 """A page's output as scorers get it, or the reason why it has none."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from opb.runs.records import Outcome, read_json
 
 # Why a page failed as a whole. `not_scored` is in the format, but opb scores every page that has an answer.
 CAUSES = ("system", "unusable", "no_answer", "not_scored")
+_MARKUP_OR_LETTER = re.compile(r"<[^<>]*+>|&nbsp;|!\[[^][]*+\]\([^()]*+\)|(?P<letter>[^\W_])")
 
 
 class PageOutput(msgspec.Struct):
@@ -20,6 +22,16 @@ class PageOutput(msgspec.Struct):
     why: str = ""
     outcome: Outcome | None = None  # in a run that opb made
     texts: list[str] = []  # instead of `outputs`, for a scorer that reads each repeat as it was written
+    is_html: bool = False  # whether `texts` is HTML, from a system that gives no Markdown
+    notes: list[str] = []  # what the user should hear of how it was read
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the system answered, but without a letter or a digit of text."""
+        text = self.texts[0] if self.texts else self.outputs.get("html")
+        if self.cause or not isinstance(text, str):
+            return not self.cause and not self.outputs.get("blocks")
+        return not any(found["letter"] for found in _MARKUP_OR_LETTER.finditer(text))
 
 
 class Source(msgspec.Struct):
@@ -30,6 +42,7 @@ class Source(msgspec.Struct):
     files: tuple[str, ...] = ()  # the prediction, then any repeats of it
     record: str | None = None
     content: str = ""  # the hashes of all of these; empty if the page has no answer
+    box_frame: tuple[float, float] | None = None  # the page's size in the unit of its boxes, if the user gave that
 
     @property
     def file(self) -> Path | None:
@@ -44,15 +57,19 @@ class Source(msgspec.Struct):
             return PageOutput({}, "no_answer", "the page has no answer")
         try:
             if as_written:
-                return PageOutput(outcome=outcome, texts=[_as_written(self.folder / name) for name in self.files])
-            return PageOutput(read_prediction(file), outcome=outcome)
+                forms, texts = zip(*(_as_written(self.folder / name) for name in self.files), strict=True)
+                return PageOutput(outcome=outcome, texts=list(texts), is_html=forms[0] == "html")
+            outputs = read_prediction(file, self.box_frame)
+            return PageOutput(outputs, outcome=outcome, notes=outputs.pop("notes", []))
         except Unusable as error:
             return PageOutput({}, "unusable", str(error).replace(str(file), file.name), outcome)
 
 
-def _as_written(file: Path) -> str:
-    """The system's own Markdown, else its HTML."""
-    if FORMATS[file.suffix.lower()] != "json" and file.stat().st_size <= MAX_BYTES:
-        return read_text(file, MAX_BYTES)
+def _as_written(file: Path) -> tuple[str, str]:
+    """The system's own Markdown, else its HTML, after the name of that form."""
+    form = FORMATS[file.suffix.lower()]
+    if form != "json" and file.stat().st_size <= MAX_BYTES:
+        return form, read_text(file, MAX_BYTES)
     outputs = read_prediction(file)
-    return next((text for name in ("markdown", "html") if isinstance(text := outputs.get(name), str)), "")
+    found = ((form, text) for form in ("markdown", "html") if isinstance(text := outputs.get(form), str))
+    return next(found, ("markdown", ""))

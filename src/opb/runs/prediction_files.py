@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import msgspec
@@ -14,7 +14,7 @@ from opb.dataset.manifest import Row, name_key
 from opb.errors import OpbError
 from opb.runs.folder import Origin, OutputFolder, graded_folders
 from opb.runs.outputs import Source
-from opb.runs.predictions import FORMATS
+from opb.runs.predictions import FORMATS, box_frame
 from opb.util.hashing import digest, hashes_in
 
 _REPEAT = re.compile(r"(.*)_repeat(\d+)")  # olmOCR-bench's outputs are named <pdf>_pg<page>_repeat<n>
@@ -29,19 +29,29 @@ class PredictionFolder(OutputFolder):
         self.name = self.system = path.resolve().name
         self._files_in = (path / "predictions" if (path / "predictions").is_dir() else path).absolute()
 
+    @cached_property
+    def box_scale(self) -> str | None:
+        """What its boxes run up to, as it was last given. `opb grade --box-scale` sets it."""
+        return next((summary["box_scale"] for summary in self.summaries().values()), None)
+
     def rows(self, dataset: Dataset) -> list[Row]:
         return dataset.rows
 
     def sources(self, dataset: Dataset | None, rows: Sequence[Row]) -> list[Source]:
         files, hashes = self._files_by_page(dataset, rows), self._hashes
-        found = ((row, files.get(row.page_id, ())) for row in rows)
-        return [
-            Source(row, self._files_in, names, None, " ".join(f"{name} {hashes[name]}" for name in names))
-            for row, names in found
-        ]
+        sources = []
+        for row in rows:
+            names, frame = files.get(row.page_id, ()), None
+            if self.box_scale and dataset:
+                frame = box_frame(self.box_scale, partial(_page_size, dataset, row))
+            content = " ".join(f"{name} {hashes[name]} {frame}" for name in names)
+            sources.append(Source(row, self._files_in, names, None, content, frame))
+        return sources
 
     def content_hash(self, dataset: Dataset) -> str:
-        return digest(msgspec.msgpack.encode(list(self._hashes.values())), os.fsencode("\0".join(self._hashes)))
+        return digest(
+            msgspec.msgpack.encode(list(self._hashes.values())), os.fsencode("\0".join(self._hashes)), self.box_scale
+        )
 
     def stated_origin(self) -> Origin | None:
         """The dataset that it was last graded on."""
@@ -77,3 +87,15 @@ class PredictionFolder(OutputFolder):
             names += files if inner == "." else [f"{inner}/{name}" for name in files if "_repeat" in name]
         suffixes = tuple(FORMATS)
         return hashes_in(self._files_in, sorted(name for name in names if name.lower().endswith(suffixes)))
+
+
+def _page_size(dataset: Dataset, row: Row) -> tuple[float, float]:
+    """In a PDF's points, or an image's pixels."""
+    from opb import pages  # it loads pdfium and Pillow
+
+    file = dataset.page_file(row)
+    if not pages.is_pdf(file):
+        return pages.render(file).size
+    with pages.open_pdf(file) as pdf:
+        width, height = pdf.get_page_size(0)
+    return width, height

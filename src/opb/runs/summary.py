@@ -22,6 +22,8 @@ class Summary(TypedDict):
     format: int
     scorer: str  # its name, or the `module.function` of a user's
     options: dict[str, Any]
+    follows: str | None  # the release of an official scorer whose rules it follows
+    box_scale: str | None  # as `opb grade --box-scale` gave it
     ranks: bool  # whether this is the score that the dataset is ranked by
     ranked_families: list[str]
     run: str
@@ -40,7 +42,8 @@ class Summary(TypedDict):
     failed: dict[str, int]
     errors: dict[str, int]
     refusals: int
-    coverage: float
+    coverage: float  # the share of pages that did not fail
+    empty: int  # the pages that did not fail, and have no text
     cost_usd: float | None
     usd_per_1000_pages: float | None
     cost_estimated: bool
@@ -61,10 +64,11 @@ def upgraded(stored: dict[str, Any]) -> Any:
     """A summary of release 0.1.0, with the keys that it lacks. Only the unit tests' summary described the run."""
     if "ranks" in stored:
         return stored
-    if stored.get("scorer") != UNIT_TESTS:
-        return {"ranks": False, "ranked_families": [], "options": {}, **stored}
-    added = {"ranks": True, "ranked_families": ["text", "tables", "layout"], "options": {}, "parts": {}}
-    return stored | added | {"page_set": stored["pages"], "pages": stored["rows"]}
+    added = {"ranks": False, "ranked_families": [], "options": {}, "follows": None, "box_scale": None, "empty": 0}
+    if stored["scorer"] == UNIT_TESTS:
+        added |= {"ranks": True, "ranked_families": ["text", "tables", "layout"], "parts": {}}
+        stored = stored | {"page_set": stored["pages"], "pages": stored["rows"]}
+    return added | stored
 
 
 def ranking(summaries: Mapping[str, Summary]) -> Summary | None:
