@@ -20,10 +20,12 @@ executor: local
 scheduler: null
 budget_usd: 1
 allow_unknown_price: false
+usd_per_hour: 0.04
+ask_again: null
 retry_failed: false
 reuse_shared: true
 scorers:
 - unit_tests
 - transcript
 scorer_options: {}
-composed_from: liteparse, sample, 65e1c60b2098
+composed_from: liteparse, sample, f927ea1394b0

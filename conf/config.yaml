@@ -15,6 +15,8 @@ scheduler: null
 
 budget_usd: 1  # the most that one invocation spends
 allow_unknown_price: false  # buy from a system whose price is not known
+usd_per_hour: 0.04  # the price of one busy CPU core, which gives a local parser its cost
+ask_again: null  # true asks for every page again, false reuses what it can; null asks again only your own free parser
 retry_failed: false  # ask again for pages that timed out or met an outage; `all` adds the other errors
 reuse_shared: true  # before buying, look for answers among the runs on the DVC remote
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from opb import pages
+from opb.config import files as conf_files
 from opb.config.schema import Retry
 from opb.errors import OpbError
 from opb.inference.asker import Asker
@@ -58,4 +59,4 @@ class Parser:
             asker = Asker(system, 1, budget_usd, retry_failed)
             asker.ask_page(page.absolute(), keys, timeout)
             asker.outage.finish()
-        return read_answer(system, page.stem, store.get_all(keys))
+        return read_answer(system, page.stem, store.get_all(keys), conf_files.root()["usd_per_hour"])

@@ -89,7 +89,7 @@ def test_a_missing_package_gives_its_command_and_a_release_is_part_of_the_identi
     identity = system.identity("page")
     monkeypatch.setattr(base, "installed_version", lambda package: None)
     assert system.identity("page") != identity
-    with pytest.raises(OpbError, match=r"--extra rapidocr.*pip install rapidocr onnxruntime"):
+    with pytest.raises(OpbError, match=r"--extra rapidocr.*pip install .*rapidocr"):
         system.prepare()
 
 

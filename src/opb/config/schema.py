@@ -33,6 +33,8 @@ class Config(msgspec.Struct, forbid_unknown_fields=True):
     scheduler: Annotated[str, msgspec.Meta(pattern=r"^((tcp|tls)://)?[^/]+:\d+$")] | None
     budget_usd: Annotated[float, msgspec.Meta(ge=0)]
     allow_unknown_price: bool
+    usd_per_hour: Annotated[float, msgspec.Meta(ge=0, le=1_000_000)]
+    ask_again: bool | None
     retry_failed: Retry
     reuse_shared: bool
     scorers: list[str]

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-import msgspec
-
 from opb.config.schema import Retry
 from opb.runs.records import Answer, Entry, Failure
-from opb.systems.contract import Reading, System
+from opb.systems.contract import Cost, Reading, System
 from opb.systems.failures import PageFailed
 
 
-def read_answer(system: System, page_id: str, entries: dict[str, Entry]) -> Answer:
+def read_answer(system: System, page_id: str, entries: dict[str, Entry], usd_per_hour: float) -> Answer:
+    from opb.document.outputs import read_outputs  # slow to import, and planning has no need of it
+
     entries = {request: entry for request, entry in entries.items() if entry.settled}
     answer = Answer(page_id=page_id, requests=entries, outputs={})
     for request, entry in entries.items():
@@ -18,20 +18,28 @@ def read_answer(system: System, page_id: str, entries: dict[str, Entry]) -> Answ
         if isinstance(reading, Failure):
             answer.error = answer.error or reading
         else:
-            answer.outputs |= _outputs(reading)
+            outputs = read_outputs({"html": reading.html, "markdown": reading.markdown, "blocks": reading.blocks})
+            answer.notes += reading.notes + outputs.pop("notes", [])
+            answer.outputs |= outputs
             answer.model = answer.model or reading.model
-            answer.notes += reading.notes
 
     attempts = [(request, attempt) for request, entry in entries.items() for attempt in entry.attempts]
+    last = [entry.attempts[-1] for entry in entries.values()]
+    answer.attempts = len(attempts)
+    answer.seconds = _total([attempt.seconds for attempt in last])
+    answer.cpu_seconds = _total([attempt.cpu_seconds for attempt in last])
+    answer.peak_memory_mb = max(filter(None, (attempt.peak_memory_mb for attempt in last)), default=None)
     costs = [attempt.cost(system, request) for request, attempt in attempts if attempt.may_be_billed]
+    if system.runs_on == "local" and usd_per_hour:
+        costs.append(None if answer.cpu_seconds is None else Cost(answer.cpu_seconds / 3600 * usd_per_hour, True))
     if None not in costs:
         answer.cost_usd = sum(cost.usd for cost in costs if cost)
         answer.cost_estimated = any(cost.estimated for cost in costs if cost)
-    times = [entry.attempts[-1].seconds for entry in entries.values()]
-    if times and None not in times:
-        answer.seconds = round(sum(filter(None, times)), 3)
-    answer.attempts = len(attempts)
     return answer
+
+
+def _total(parts: list[float | None]) -> float | None:
+    return round(sum(filter(None, parts)), 4) if parts and None not in parts else None
 
 
 def has_failed(system: System, request: str, entry: Entry) -> bool:
@@ -52,12 +60,3 @@ def _read(system: System, reply: Any, request: str) -> Reading | Failure:
         return Failure(failure.cause, str(failure))
     except Exception as error:
         return Failure("unusable", f"the reply could not be read: {type(error).__name__}: {error}")
-
-
-def _outputs(reading: Reading) -> dict[str, Any]:
-    if reading.html is None and reading.markdown is not None:
-        from opb.document.markdown import to_html
-
-        reading = msgspec.structs.replace(reading, html=to_html(reading.markdown))
-    outputs = {"html": reading.html, "markdown": reading.markdown, "blocks": reading.blocks}
-    return {name: value for name, value in outputs.items() if value is not None}

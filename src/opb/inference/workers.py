@@ -6,6 +6,8 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from opb.errors import OpbError
 from opb.inference.call import Call, ask_here, timed_out
 from opb.runs.records import Attempt, Entry
@@ -50,8 +52,12 @@ def _wake(system: System) -> None:
 
 def _ask(system: System, page: Path, request: str, entry: Entry, timeout: float) -> Attempt | Exception:
     """Errors are returned, and as opb's own kinds: a parser's may not survive pickling, or pass for a timeout."""
+    from opb.inference.meter import measured  # only a worker needs psutil
+
     try:
-        return ask_here(system, page, Call(request, entry, timeout))
+        with measured() as usage:
+            attempt = ask_here(system, page, Call(request, entry, timeout))
+        return msgspec.structs.replace(attempt, **msgspec.structs.asdict(usage))
     except (PageFailed, OpbError) as error:
         return error
     except (Exception, SystemExit) as error:

@@ -67,7 +67,7 @@ class _Writer:
         if requests_to_ask(self._job.system, entries, retry_failed=False):
             return False
         self._server = self._server or next((entry.server for entry in entries.values()), None)
-        answer = read_answer(self._job.system, row.page_id, entries)
+        answer = read_answer(self._job.system, row.page_id, entries, self._job.config.usd_per_hour)
         fields = msgspec.structs.asdict(answer)
         prediction = msgspec.json.encode({"pages": [fields.pop("outputs")]})
         record = msgspec.json.encode(fields)

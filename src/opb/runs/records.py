@@ -30,6 +30,8 @@ class Attempt(msgspec.Struct, omit_defaults=True):
     reply: Any = None
     failure: Failure | None = None
     seconds: float | None = None
+    cpu_seconds: float | None = None  # of a local parser and the programs that it starts
+    peak_memory_mb: int | None = None
 
     @property
     def may_be_billed(self) -> bool:
@@ -78,7 +80,10 @@ class Outcome(msgspec.Struct, kw_only=True):
     error: Failure | None = None
     cost_usd: float | None = None  # of every attempt; None is unknown
     cost_estimated: bool = False
+    maybe_billed_usd: float = 0  # the most that may have been billed on top, as for a call whose reply was lost
     seconds: float | None = None  # from sending to the reply, summed over the page's requests, retries left out
+    cpu_seconds: float | None = None  # of a local parser and the programs that it starts
+    peak_memory_mb: int | None = None
     attempts: int = 0
     model: str | None = None
     notes: list[str] = []
