@@ -42,7 +42,7 @@ class Folders:
         return [found for test in self.tests("present", page) if (found := test["args"]["content"].get(kind))]
 
     def failed_types(self, html):
-        tests = read_tests(self.gold_file())
+        tests = [test for test in read_tests(self.gold_file()) if test.output_type == "html"]
         verdicts = score({"html": html}, tests)
         return {test.test_type for test, verdict in zip(tests, verdicts, strict=True) if verdict.result != "pass"}
 

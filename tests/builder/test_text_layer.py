@@ -148,8 +148,8 @@ def test_tests_derived_from_the_sample_pass_on_its_ideal_output(tmp_path):
     verdicts = []
     for row in build(SAMPLE / "pages", tmp_path).rows:
         ideal = SAMPLE / "ideal" / "predictions" / Path(row.document).with_suffix(".json")
-        html = json.loads(ideal.read_bytes())["pages"][0]["html"]
-        html = re.sub(r'<img alt="Bar chart. (.*?)">', r"\1", html)  # a chart's words are in the layer like any other
-        verdicts += score({"html": html}, read_tests(tmp_path / row.gt_path))
+        outputs = json.loads(ideal.read_bytes())["pages"][0]
+        html = re.sub(r'<img alt="Bar chart. (.*?)">', r"\1", outputs["html"])  # a chart's words are in the layer
+        verdicts += score(outputs | {"html": html}, read_tests(tmp_path / row.gt_path))
     assert len(verdicts) > 250
     assert [verdict for verdict in verdicts if verdict.result != "pass"] == []

@@ -1,5 +1,6 @@
 """The ruled lines of a page, from a drawing of it without its text, so that it is all one how a PDF makes them."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,24 @@ class Rules(NamedTuple):
 
     across: Floats  # rows of y, first x, last x
     down: Floats  # rows of x, first y, last y
+
+    def stands_between(self, left: float, right: float, y: float) -> bool:
+        if not len(self.down):
+            return False
+        first, last = self.down[:, 0].searchsorted((left, right))
+        return any(top < y < bottom for _, top, bottom in self.down[first:last].tolist())
+
+    def over(self, left: float, right: float, top: float = -np.inf, bottom: float = np.inf) -> list[float]:
+        """The heights, between two, at which rules cover most of a stretch. The two edges of a rule count once."""
+        first, last = self.across[:, 0].searchsorted((top, bottom))
+        covered: list[list[float]] = []
+        for y, start, end in self.across[first:last].tolist():
+            if (length := min(end, right) - max(start, left)) > 0:
+                if not covered or y - covered[-1][0] > 0.1:
+                    covered.append([y, 0])
+                covered[-1][1] += length
+        heights = [y for y, length in covered if length > 0.85 * (right - left)]
+        return [y for last_y, y in pairwise([-np.inf, *heights]) if y - last_y > 3]
 
 
 def find(steps_down: NDArray[np.uint8], steps_across: NDArray[np.uint8], to_points: Floats) -> Rules:

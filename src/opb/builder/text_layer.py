@@ -1,6 +1,7 @@
 """Evidence from a PDF's text layer: only what is visible, legible and in no doubt about its order."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise, permutations
@@ -8,7 +9,10 @@ from itertools import groupby, pairwise, permutations
 import regex
 
 from opb import pages
+from opb.builder import chunks, tables
 from opb.builder.source import SourcePage
+from opb.builder.structure import Structure
+from opb.builder.tables import model
 from opb.builder.words import LINE_END_HYPHEN, Word, read_layer
 from opb.unit_tests.derive.evidence import UNSPACED, Evidence, Passage, as_html, letters
 
@@ -49,12 +53,20 @@ def read(page: SourcePage, known: Sequence[Evidence] = ()) -> Evidence | None:
     words, undrawn = layer.words, layer.undrawn
     printed = " ".join(word.text for word in words)
     if garbled(printed):
-        return None
+        if not _rule_out_garbled_fonts(words):
+            return None
+        printed = " ".join(word.text for word in words)
     lines = _lines(words)
     misspaced = sum(len(_split_words(line)) for line in lines) > 0.03 * len(words)
     has_math = sum(word.style.math for word in words) >= 5
     whole = undrawn < MAX_UNDRAWN and not (misspaced or has_math or _UNREADABLE.search(printed))
+    pieces = chunks.find(layer)
+    found = tables.find(pieces, layer)
+    structure = Structure(layer, pieces, found, page.nearby)
+    questions, optional = [*model.questions(found), *structure.questions()], structure.optional_words()
     _mark_doubts(lines)
+    for word in optional:
+        word.plain = False
     text = "\n".join(line.text for line in lines).replace(LINE_END_HYPHEN + "\n", "").replace(LINE_END_HYPHEN, "-")
     text = unicodedata.normalize("NFC", text)
     paragraphs = _paragraphs(lines)
@@ -71,6 +83,8 @@ def read(page: SourcePage, known: Sequence[Evidence] = ()) -> Evidence | None:
         passages=runs + turns,
         tags=tuple(tag for tag in ("tiny", "rotated") if sum(tag in line.tags for line in lines) > 0.9 * len(lines)),
         numbers=[run for line in lines if round(line.baseline) in worded_rows for run in line.passages()],
+        questions=questions,
+        optional=[word.text for word in optional],
         words=[Passage(word.text, place=(word.box,)) for word in words],
         orders=_orders(paragraphs[:MAX_PAIRED]),
     )
@@ -88,6 +102,22 @@ def garbled(text: str) -> bool:
     # Languages in this script have a vowel in every three letters or so, and leave most letters unaccented.
     vowels = len(regex.findall("[aeiouyøæı]", unicodedata.normalize("NFKD", latin)))
     return vowels < 0.28 * len(latin) or len(regex.findall("[a-z]", latin)) < 0.55 * len(latin)
+
+
+def _rule_out_garbled_fonts(words: list[Word]) -> bool:
+    """Blank out the words of all fonts but those plainly sound. Return whether a fair part of the page is left."""
+    by_font = defaultdict(list)
+    for word in words:
+        by_font[word.style.font].append(word)
+    left = 0
+    for written in by_font.values():
+        text = " ".join(word.text for word in written)
+        if letters(text) >= 60 and not garbled(text):
+            left += len(written)
+        else:
+            for word in written:
+                word.text = "\ufffd" * len(word.text)
+    return left >= 0.3 * len(words)
 
 
 def _lines(words: list[Word]) -> list[Line]:

@@ -27,6 +27,9 @@ _MATH_FONT = regex.compile(rb"(?i)math|symbol|cm(mi|sy|ex|bsy)|ms[ab]m|mt(mi|sy|
 _BOLD_FONT = regex.compile(
     rb"(?i)bold|black|heavy|demi|-medi\b|mediital|cmb(x|\d)|sfbx|cmssbx|[-.,]bd?(it?|cn)?$|gothicb"
 )
+_TYPEWRITER_FONT = regex.compile(
+    rb"(?i)mono(?!type)|monl|courier|consol|menlo|typewriter|(cm|sf|tx|t1x|cmsl|sfs)tt|code"
+)
 _OCR_FONT = regex.compile(rb"Fd\d+-Identity")  # Acrobat's ClearScan: traced letter shapes, named by OCR
 
 Pixels = NDArray[np.uint8]
@@ -38,6 +41,7 @@ class Style(NamedTuple):
     font: bytes
     math: bool
     bold: bool
+    typewriter: bool
     trusted: bool  # not what OCR leaves behind
 
 
@@ -51,6 +55,7 @@ class Word:
     end: float
     baseline: float
     plain: bool  # set in one size on one baseline, in no math font
+    loose: bool = False  # it shows a space after a comma or point in a number, as a typewriter's font does
     box: Box = (0, 0, 0, 0)  # in fractions of the page as it is shown
 
 
@@ -65,13 +70,13 @@ class Layer(NamedTuple):
     drawings: NDArray[np.bool_]  # the pixels of ink other than text, rules and plain fills
 
     def drawn_share(self, box: Box) -> float:
-        """How much of a box is covered by drawings and pictures."""
+        """The share of a box's rows of pixels, or of its columns if that is less, with a drawing or picture in them."""
         height, width = self.drawings.shape
         left, top, right, bottom = (
             int(max(0, edge) * size) for edge, size in zip(box, (width, height) * 2, strict=True)
         )
         inside = self.drawings[top:bottom, left:right]
-        return np.count_nonzero(inside) / max(1, inside.size)
+        return float(min(inside.any(axis=0).mean(), inside.any(axis=1).mean())) if inside.size else 0
 
 
 def read_layer(path: Path) -> Layer | None:
@@ -134,9 +139,9 @@ def _place(characters: pypdfium2.PdfTextPage, rotation: int) -> tuple[Placed, li
         raw.FPDFText_GetCharBox(text, index, x0, x1, y0, y1)
         left, bottom, right, top = box = x0.value, y0.value, x1.value, y1.value
         end = (right if cos > 0 else left) * cos + (top if sin > 0 else bottom) * sin
-        if word and abs(end - word.end) > 1.2 * style.size:  # pdfium may put no space between two cells
-            begin = (left if cos > 0 else right) * cos + (bottom if sin > 0 else top) * sin
-            word = word if -style.size < begin - word.end < style.size else None
+        begin = (left if cos > 0 else right) * cos + (bottom if sin > 0 else top) * sin
+        if word and abs(begin - word.end) > 1.2 * style.size:  # pdfium may put no space between two cells
+            word = None
         if moved or word is None:
             raw.FPDFText_GetCharOrigin(text, index, x, y)
             baseline = y.value * cos - x.value * sin
@@ -145,6 +150,8 @@ def _place(characters: pypdfium2.PdfTextPage, rotation: int) -> tuple[Placed, li
                 placed.append((word, []))
             level = abs(baseline - word.baseline) + abs(style.size - word.style.size) < 0.1 * style.size
             word.plain &= level and not style.math
+        if word.text[-1:] in (",", ".") and letter.isdigit():
+            word.loose |= begin - word.end > 0.22 * style.size
         word.text += letter
         word.end = end
         placed[-1][1].append(box)
@@ -169,20 +176,21 @@ def _style(characters: Any, index: int, drawn: Any, rotation: int) -> Style:
     raw.FPDFText_GetMatrix(characters, index, matrix)
     raw.FPDFText_GetFontInfo(characters, index, font, len(font), None)
     mode = raw.FPDFTextObj_GetTextRenderMode(drawn)
-    is_math, is_bold, is_traced = _kind(font.value)
+    is_math, is_bold, is_typewriter, is_traced = _kind(font.value)
     return Style(
         size=abs(raw.FPDFText_GetFontSize(characters, index)) * math.hypot(matrix.c, matrix.d),
         angle=round(math.degrees(math.atan2(matrix.b, matrix.a)) - rotation) % 360,
         font=font.value,
         math=is_math,
         bold=is_bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
+        typewriter=is_typewriter,
         trusted=mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE and not is_traced,
     )
 
 
 @lru_cache
-def _kind(font: bytes) -> tuple[bool, bool, bool]:
-    return bool(_MATH_FONT.search(font)), bool(_BOLD_FONT.search(font)), bool(_OCR_FONT.search(font))
+def _kind(font: bytes) -> list[bool]:
+    return [bool(kind.search(font)) for kind in (_MATH_FONT, _BOLD_FONT, _TYPEWRITER_FONT, _OCR_FONT)]
 
 
 def _draw(page: pypdfium2.PdfPage) -> tuple[Pixels, Floats]:

@@ -1,13 +1,13 @@
 """Find where on the page a test's text stands."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 import regex
 from rapidfuzz import fuzz
 
-from opb.unit_tests.derive.evidence import Passage
+from opb.unit_tests.derive.evidence import UNSPACED, Passage
 from opb.unit_tests.page import Box
 
 WHOLE_PAGE: Box = (0, 0, 1, 1)
@@ -31,23 +31,22 @@ class Finder:
         self.key = "".join(keys)
         self.word_at = [number for number, key in enumerate(keys) for _ in key]
 
-    def place(self, text: str, copies: int = 1) -> tuple[Box, ...]:
-        """A box for each line of the text's first copies, or of the nearest text. Whole words are preferred."""
+    def copies(self, text: str) -> list[tuple[Box, ...]]:
+        """For each copy of a text, a box for each of its lines. A long text that is not there takes the nearest."""
         key = squeezed(text)
-        if not key or not self.key:
-            return ()
-        starts: list[int] = []
-        while (start := self.key.find(key, starts[-1] + 1 if starts else 0)) >= 0:
-            starts.append(start)
-        starts.sort(key=lambda start: not (self._is_edge(start) and self._is_edge(start + len(key))))
-        spans = [(start, start + len(key)) for start in islice(starts, copies)]
-        if not spans and len(self.key) > len(key) >= 12:
+        spans = [found.span() for found in re.finditer(re.escape(key), self.key)] if key else []
+        if whole := [span for span in spans if all(map(self._is_edge, span))]:
+            spans = whole
+        elif not spans and len(self.key) > len(key) >= 12:
             near = fuzz.partial_ratio_alignment(key, self.key, score_cutoff=80)
             spans = [(near.dest_start, near.dest_end)] if near else []
-        return tuple(box for span in spans for box in self._lines(*span))
+        return [tuple(self._lines(*span)) for span in spans]
 
     def _is_edge(self, at: int) -> bool:
-        return at in (0, len(self.key)) or self.word_at[at - 1] != self.word_at[at]
+        """Whether a word may begin or end here. In a script without spaces, one may anywhere."""
+        if at in (0, len(self.key)) or self.word_at[at - 1] != self.word_at[at]:
+            return True
+        return bool(UNSPACED.search(self.key, at - 1, at + 1))
 
     def _lines(self, start: int, end: int) -> list[Box]:
         lines: list[Box] = []

@@ -55,8 +55,8 @@ def _placed(test: Json, finder: Finder) -> Json:
     for value in args.values():
         for one in value if isinstance(value, list) else [value]:
             text = isinstance(one, dict) and "place" not in one and (one.get("text") or one.get("number"))
-            if text and (place := finder.place(text, copies=args.get("count", {}).get("value", 1))):
-                one["place"] = place
+            if text and (copies := finder.copies(text)[: args.get("count", {}).get("value", 1)]):
+                one["place"] = [box for copy in copies for box in copy]
     return test
 
 
