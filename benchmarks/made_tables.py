@@ -25,7 +25,7 @@ client contract control cost credit delivery demand design device district energ
 factor field finance freight fuel grant group harbour income index journey labour lease level licence limit market
 measure meeting method network notice office order output period permit plant policy power price process project
 quality rate record region repair report reserve result review route safety sample season service signal station
-storage supply survey system tariff terminal traffic transfer valve vessel volume water yield""".split()
+storage supply survey system tariff terminal traffic transfer valve vessel volume water yield""".split()  # noqa: SIM905
 LINKS = ["of", "the", "and", "for", "in", "with", "to", "is", "on"]
 RULES = ["grid", "open sides", "rows", "head only", "columns", "stripes", "none"]
 CONTENTS = ["numbers", "mixed", "words", "sentences"]
@@ -151,7 +151,8 @@ def print_with_typst(sheets, pdf, pick):
         cells = [json.dumps(text, ensure_ascii=False) for row in one.rows for text in row]
         cells = [f"strong({cell})" if one.bold_head and at < len(one.aligns) else cell for at, cell in enumerate(cells)]
         aligns = ", ".join(f"{align} + {'horizon' if one.centred_rows else 'top'}" for align in one.aligns)
-        table = f"""#block(above: 2em, below: 2em, {{set par(justify: false); table(columns: {len(one.aligns)}, fill: {fill},
+        table = f"""#block(above: 2em, below: 2em, {{set par(justify: false)
+            table(columns: {len(one.aligns)}, fill: {fill},
             stroke: {stroke}, align: ({aligns}), inset: (x: 0.6em, y: {one.padding + 0.3}em), {", ".join(cells)})}})"""
         items = "\n".join(f"+ {phrase(pick, 2, 14)}" for _ in range(5))
         font = pick.choice(["Libertinus Serif", "New Computer Modern"])

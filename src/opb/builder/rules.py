@@ -42,15 +42,16 @@ class Rules(NamedTuple):
 def find(steps_down: NDArray[np.uint8], steps_across: NDArray[np.uint8], to_points: Floats) -> Rules:
     """The steps are each pixel's difference from the next. `to_points` is a 2 by 3 matrix, for a pixel's x, y and 1."""
     shortest = SHORTEST / np.hypot(*to_points[0, :2])
-    y, x0, x1 = _runs(*np.nonzero(steps_down > FAINTEST), shortest)
-    rows, columns = np.nonzero(steps_across > FAINTEST)
+    rows, columns = np.divmod(np.flatnonzero(steps_down > FAINTEST), steps_down.shape[1])
+    y, x0, x1 = _runs(rows, columns, shortest)
+    rows, columns = np.divmod(np.flatnonzero(steps_across > FAINTEST), steps_across.shape[1])
     by_column = np.argsort(columns.astype(np.uint16), kind="stable")
     x, y0, y1 = _runs(columns[by_column], rows[by_column], shortest)
     level = [to_points @ [x_, y + 1, np.ones_like(y)] for x_ in (x0, x1)]
     plumb = [to_points @ [x + 1, y_, np.ones_like(x)] for y_ in (y0, y1)]
     if abs(to_points[0, 0]) < abs(to_points[0, 1]):  # the text is turned by a quarter
         level, plumb = plumb, level
-    return Rules(_rows(*level, along=0), _rows(*plumb, along=1))
+    return Rules(_rows(level, along=0), _rows(plumb, along=1))
 
 
 def _runs(lines: NDArray[np.intp], places: NDArray[np.intp], shortest: float) -> NDArray[np.intp]:
@@ -65,7 +66,8 @@ def _runs(lines: NDArray[np.intp], places: NDArray[np.intp], shortest: float) ->
     return np.stack([lines[first[kept]], places[first[kept]], places[last[kept]] + 1])
 
 
-def _rows(one: Floats, other: Floats, along: int) -> Floats:
+def _rows(ends_of_rules: list[Floats], along: int) -> Floats:
+    one, other = ends_of_rules
     ends = np.sort([one[along], other[along]], axis=0)
     rows: Floats = np.stack([one[1 - along], *ends], axis=1)
     return rows[np.argsort(rows[:, 0], kind="stable")]

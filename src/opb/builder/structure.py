@@ -10,7 +10,7 @@ from opb.builder import margins
 from opb.builder.chunks import Chunk, lines, passage
 from opb.builder.tables.model import Table
 from opb.builder.words import Layer, Word
-from opb.unit_tests.derive.evidence import Passage, Question, arg, letters, scripts, spread
+from opb.unit_tests.derive.evidence import Json, Passage, Question, arg, letters, scripts, spread
 
 OUTERMOST, FIRM_MARGIN, WIDEST_MARGIN = 0.06, 0.1, 0.17  # from the page's edge, as shares of its height
 MOST = {"heading": 4, "caption": 2, "page_furniture": 2, "table": 2, "text": 2}  # tests of each kind
@@ -34,7 +34,7 @@ class Structure:
         sizes: Counter[tuple[float, bool]] = Counter()  # the body's style is that of most text outside tables
         for chunk in chunks:
             sizes[round(chunk.size, 1), chunk.bold] += len(chunk.text) * (1 if chunk in self.in_tables else 100)
-        self.body_size, self.body_bold = max(sizes, key=sizes.__getitem__, default=(0, False))
+        self.body_size, self.body_bold = sizes.most_common(1)[0][0] if sizes else (0.0, False)
         rows = lines(chunks) if layer.angle == 0 else []
         self.ends = [self._set_apart(rows), self._set_apart(rows[::-1])]
         self.marginal = {chunk for end in self.ends for line in end for chunk in line if not self._is_title(chunk)}
@@ -49,6 +49,8 @@ class Structure:
         body = [chunk for chunk in self.chunks if chunk not in self.marginal and chunk not in self.in_tables]
         captions = [chunk for chunk in body if self._is_caption(chunk)]
         headings = [chunk for chunk in body if self._is_heading(chunk)]
+        if len(headings) == 1 and headings[0].size < 1.15 * self.body_size and not _NUMBERING.match(headings[0].text):
+            headings = []  # one bold line may only be stressed, as a letter's subject is
         found = {
             "heading": headings,
             "caption": captions if len(captions) <= 4 else [],  # more are a list of figures
@@ -58,7 +60,7 @@ class Structure:
         }
         for kind, chunks in found.items():
             for chunk in spread([chunk for chunk in chunks if chunk.sure], MOST[kind]):
-                args = {"content": arg(passage([chunk])), "kind": {"value": kind}}
+                args: Json = {"content": arg(passage([chunk])), "kind": {"value": kind}}
                 yield Question("layout_kind", args, TAGS.get(kind, set()) | scripts(chunk.text), "blocks")
                 if kind == "heading":
                     title = Passage(_NUMBERING.sub("", chunk.text), place=(self.box[chunk],))

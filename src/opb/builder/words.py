@@ -94,13 +94,13 @@ def read_layer(path: Path) -> Layer | None:
         for drawn in trusted:
             raw.FPDFTextObj_SetTextRenderMode(drawn, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
         without_text, _ = _draw(page)
-    words = _visible(placed, _difference(with_text, without_text) > CONTRAST, np.linalg.inv(to_page)[:2])
+    words = _visible(placed, _difference(with_text, without_text) > CONTRAST, to_page)
     if not words:
         return None
     steps = _steps(without_text)
     drawings = _corners(*steps)
-    other_ink = np.count_nonzero(drawings)
-    text_ink = max(1, np.count_nonzero(_corners(*_steps(with_text))) - other_ink)
+    other_ink = int(np.count_nonzero(drawings))
+    text_ink = max(1, int(np.count_nonzero(_corners(*_steps(with_text)))) - other_ink)
     undrawn = other_ink * sum(len(word.text) for word in words) / text_ink
     [(angle, _)] = Counter(round(word.style.angle / 90) % 4 * 90 for word in words).most_common(1)
     cos, sin = _turn(angle + rotation)
@@ -202,9 +202,9 @@ def _draw(page: pypdfium2.PdfPage) -> tuple[Pixels, Floats]:
     return bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy(), np.vstack([steps, [0, 0, 1]])
 
 
-def _visible(placed: Placed, changed: NDArray[np.bool_], to_pixels: Floats) -> list[Word]:
+def _visible(placed: Placed, changed: NDArray[np.bool_], to_page: Floats) -> list[Word]:
     """The words whose first, middle or last character changes the page. Each is given its box."""
-    height, width = changed.shape
+    (height, width), to_pixels = changed.shape, np.linalg.inv(to_page)[:2]
     ends = np.array([box for _, boxes in placed for box in boxes]).reshape(-1, 2, 2) @ to_pixels[:, :2].T
     ends = np.nan_to_num(ends + to_pixels[:, 2])
     low, high = ends.min(axis=1), ends.max(axis=1)
@@ -215,7 +215,7 @@ def _visible(placed: Placed, changed: NDArray[np.bool_], to_pixels: Floats) -> l
     probes = np.concatenate([low[probed], high[probed] + 1], axis=2).round().clip(0, LONG_EDGE + 1).astype(int)
     words = []
     for (word, _), box, three in zip(placed, outer.clip(0, 1).round(4).tolist(), probes.tolist(), strict=True):
-        seen = [np.count_nonzero(changed[top:bottom, left:right]) > 0 for left, top, right, bottom in three]
+        seen = [bool(np.count_nonzero(changed[top:bottom, left:right])) for left, top, right, bottom in three]
         if any(seen):
             word.plain &= seen[0] and seen[1] and (seen[2] or not word.text[-1].isalnum())
             word.box = tuple(box)

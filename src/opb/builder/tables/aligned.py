@@ -374,5 +374,7 @@ def _columns(rows: Sequence[Line]) -> list[Column]:
             if sum(sum(other.overlaps(left, right) for other in line.chunks) > 1 for line in rows) > 0.15 * len(rows):
                 continue
         columns = [column for column in columns if column not in hit]
-        columns.append(Column(min(one.left for one in (chunk, *hit)), max(one.right for one in (chunk, *hit))))
+        columns.append(
+            Column(min([chunk.left, *(one.left for one in hit)]), max([chunk.right, *(one.right for one in hit)]))
+        )
     return sorted(columns, key=lambda column: column.left)

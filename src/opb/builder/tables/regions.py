@@ -20,7 +20,7 @@ _MARKER = regex.compile(r"[(（]?(?:\d{1,2}|\p{L}|[ivxIVX]{2,4})[.)）．]|[^\p{
 
 
 def without_marks(chunks: Sequence[Chunk]) -> list[Chunk]:
-    """Drop list markers and loose signs, and doubt what they stand by: they may join it, or have a cell to themselves."""
+    """Drop list markers and loose signs, and doubt what they stand by: they may join it, or have their own cell."""
     kept = []
     for line in lines(chunks):
         for last, chunk, following in zip([None, *line], line, [*line[1:], None], strict=False):

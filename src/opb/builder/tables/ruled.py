@@ -82,7 +82,8 @@ def _touching(frames: list[Frame], rules: Rules) -> Iterator[tuple[Frame, Frame]
 
 
 def _table(cells: dict[Frame, Cell]) -> Table | None:
-    rows, columns = defaultdict(list), defaultdict(list)
+    rows: defaultdict[Frame, list[Frame]] = defaultdict(list)
+    columns: defaultdict[Frame, list[Frame]] = defaultdict(list)
     for frame in cells:
         rows[next((first for first in rows if first.same_row(frame)), frame)].append(frame)
         columns[next((first for first in columns if first.same_column(frame)), frame)].append(frame)
