@@ -13,4 +13,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     system = conf_files.load("system", args.system)
-    print(config.from_settings({"system": system | catalog.build(system).options()}).to_yaml(), end="")
+    options = catalog.system(args.system).options()
+    references = {key: value for key, value in system.items() if "${" in repr(value)}  # which may pass secrets
+    print(config.from_settings({"system": system | options | references}).to_yaml(), end="")

@@ -10,10 +10,12 @@ from typing import Any, cast
 
 import yaml
 
+from opb.config import env
 from opb.errors import OpbError
 from opb.util import paths
-from opb.util.hashing import digest
 from opb.util.validate import suggest
+
+GROUPS = ("system", "dataset")
 
 
 class _Loader(yaml.CSafeLoader):
@@ -34,6 +36,11 @@ def choices(group: str) -> dict[str, Path]:
 def names(group: str) -> list[str]:
     own = (name for name in choices(group) if not name.startswith("_"))
     return sorted({*own, *plugins()} if group == "system" else own)
+
+
+def preset_groups() -> list[str]:
+    """The user's own groups, such as `experiment` for conf/experiment/nightly.yaml."""
+    return sorted({file.parent.name for conf in paths.conf_dirs() for file in conf.glob("*/*.yaml")} - set(GROUPS))
 
 
 def plugins() -> dict[str, dict[str, Any]]:
@@ -63,12 +70,13 @@ def load(group: str, name: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
 
 
 def resolved(settings: dict[str, Any], group: str | None = None) -> dict[str, Any]:
-    """With every `${...}` filled in. `group` is where in the whole config these settings stand."""
+    """With every `${...}` filled in, but for secrets. `group` is where in the whole config these settings stand."""
     if "${" not in repr(settings):
         return settings
     from omegaconf import OmegaConf
     from omegaconf.errors import OmegaConfBaseException
 
+    env.register()
     try:
         node = OmegaConf.create(root() | {group: settings})[group] if group else OmegaConf.create(settings)
         return cast(dict[str, Any], OmegaConf.to_container(node, resolve=True))
@@ -86,20 +94,6 @@ def root() -> dict[str, Any]:
     """conf/config.yaml: the workspace's, laid over the shipped one."""
     files = (folder / "config.yaml" for folder in paths.conf_dirs()[::-1])
     return reduce(merge, (read_yaml(file) for file in files if file.is_file()))
-
-
-def stamp(system: object, dataset: object) -> str:
-    """The names of a system and a dataset, and a hash of the settings that composing them reads."""
-    read = [root(), *_settings_named("system", str(system)), *_settings_named("dataset", str(dataset))]
-    return f"{system}, {dataset}, {digest(repr(read))[:12]}"
-
-
-def _settings_named(group: str, name: str) -> list[dict[str, Any]]:
-    """Hydra does not tell which file it chose: take those with this `name`, or all if an override gave the name."""
-    has_name = re.compile(rf"^name: *['\"]?{re.escape(name)}['\"]?\s", re.MULTILINE)
-    files = choices(group)
-    stems = [stem for stem, file in files.items() if has_name.search(file.read_text("utf-8-sig", "replace"))]
-    return [load(group, stem) for stem in stems or names(group)]
 
 
 def read_yaml(file: Path) -> dict[str, Any]:

@@ -9,17 +9,20 @@ import msgspec
 import yaml
 
 from opb.config import files as conf_files
+from opb.config import stamp
+from opb.config.files import GROUPS
 from opb.config.schema import Config
 from opb.errors import OpbError
 from opb.util import paths, validate
 
-GROUPS = ("system", "dataset")
+FOR_DVC = ("composed_from", "dataset_dep")  # keys of params.yaml that are no settings
 
 
 def from_settings(settings: dict[str, Any]) -> Config:
     """What is left out takes its default, and a system or a dataset may be given by name."""
     defaults = conf_files.root()
-    chosen = {group: name for entry in defaults.pop("defaults") if entry != "_self_" for group, name in entry.items()}
+    entries = (entry for entry in defaults.pop("defaults") if isinstance(entry, dict))
+    chosen = {group: name for entry in entries for group, name in entry.items() if group in GROUPS}
     settings = conf_files.merge(defaults | chosen, settings)
     for group in GROUPS:
         if isinstance(settings[group], str):
@@ -27,7 +30,7 @@ def from_settings(settings: dict[str, Any]) -> Config:
     settings["rows"] = settings["rows"] or defaults["rows"]
     if isinstance(settings["scorers"], str):
         settings["scorers"] = settings["scorers"].split(",")
-    settings.pop("composed_from", None)
+    settings = {key: value for key, value in settings.items() if key not in FOR_DVC}
     return validate.convert(conf_files.resolved(settings), Config)
 
 
@@ -53,14 +56,9 @@ def from_file(file: Path, overrides: Sequence[str] = ()) -> Config:
 def from_params(file: Path) -> Config:
     """params.yaml, unless conf/ has changed since it was composed."""
     settings = conf_files.read_yaml(file)
-    just_composed = paths.workspace().resolve() != Path.cwd()  # a temporary copy, which lacks untracked configs
-    if (stamp := settings.get("composed_from")) and not just_composed:
-        system, dataset, _ = str(stamp).rsplit(", ", 2)
-        if stamp != conf_files.stamp(system, dataset):
-            raise OpbError(
-                f"conf/ has changed since {file} was composed, and `dvc repro` reads only {file}. Compose it again, "
-                f"adding any overrides that you want to keep: opb params system={system} dataset={dataset}"
-            )
+    just_composed = paths.live_workspace() != paths.workspace()  # an experiment's snapshot
+    if settings.get("composed_from") and not just_composed:
+        stamp.check(str(settings["composed_from"]), file)
     return from_settings(settings)
 
 
@@ -74,14 +72,16 @@ def compose(overrides: Sequence[str], given: dict[str, Any] | None = None) -> di
 
     first, *others = paths.conf_dirs()
     search_path = ",".join(_quoted(f"file://{folder}") for folder in others)
-    overrides = [*map(_hydra_override, _spelt_out(overrides)), f"hydra.searchpath=[{search_path}]"]
+    for_hydra = [*map(_hydra_override, _spelt_out(overrides)), f"hydra.searchpath=[{search_path}]"]
     ConfigStore.instance().store(name="opb_root", node=given or conf_files.root())  # which may be in either folder
     try:
         with hydra.initialize_config_dir(str(first), version_base=None):
-            composed = hydra.compose("opb_root", overrides)
+            composed = hydra.compose("opb_root", for_hydra)
         settings: Any = OmegaConf.to_container(composed, resolve=not given)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         raise OpbError(f"config: {' '.join(str(error).split('See https')[0].split())}") from None
+    if "composed_from" in settings:
+        settings["composed_from"] = stamp.stamp(settings["system"]["name"], settings["dataset"]["name"], overrides)
     return dict(settings)
 
 
@@ -107,6 +107,11 @@ def _hydra_override(override: str) -> str:
             raise conf_files.unknown(key, value, conf_files.names(key))
         conf_files.load(key, value)  # names a fault in the file more plainly than Hydra does
         return override
+    if (group := key.lstrip("+")) in conf_files.preset_groups():
+        if not value.startswith("[") and value not in ["null", *conf_files.names(group)]:
+            raise conf_files.unknown(group, value, conf_files.names(group))
+        has_default = any(group in entry for entry in conf_files.root()["defaults"] if isinstance(entry, dict))
+        return f"{group}={value}" if has_default else f"+{group}={value}"
     is_path = key.endswith(("path", "manifest")) and value != "null"
     is_plain = re.fullmatch(r"[\w.+-]*", value, re.ASCII) and not is_path
     is_hydra = value.startswith(("[", "{", "${", "'", '"'))

@@ -36,8 +36,9 @@ class Job:
         self.config = config
         self.workers = Workers(config.workers, config.scheduler)
         self.folder = (out or RUNS) / CURRENT  # where the run is made
-        self.kept_in = out or paths.resolve(RUNS)
+        self.kept_in = out or paths.live_workspace() / RUNS
         self.kept_as: Path | None = None  # instead of its name in `kept_in`
+        self.spent_usd = 0.0  # the most that this invocation's calls may be billed
         self.system = catalog.build(config.system)
         if resuming:
             self.dataset, self.origin = resuming.dataset(), resuming.settings.dataset
@@ -52,7 +53,7 @@ class Job:
 
     @cached_property
     def identities(self) -> dict[str, str]:
-        return identities(self.system)
+        return identities(catalog.without_secrets(self.system))
 
     @cached_property
     def keys(self) -> dict[str, dict[str, str]]:
@@ -77,7 +78,8 @@ class Job:
 
     @cached_property
     def name(self) -> str:
-        options = {key: value for key, value in self.system.options().items() if key not in NOT_IN_NAME}
+        options = catalog.without_secrets(self.system).options()
+        options = {key: value for key, value in options.items() if key not in NOT_IN_NAME}
         label = re.sub(r"[^\w.+-]+", "-", self.system.name).strip(".-")
         return f"{label}-{digest(options, self.keys, self.origin.name)[:8]}"
 
@@ -93,7 +95,7 @@ class Job:
     def _origin(self) -> Origin:
         """The dataset, without this machine's paths where the run lies in the same workspace."""
         dataset, configured = self.dataset, self.config.dataset
-        travels = self.kept_in.resolve().parent == paths.workspace().resolve() and "://" not in dataset.source
+        travels = self.kept_in.resolve().parent == paths.live_workspace() and "://" not in dataset.source
         usual = conf_files.load("dataset", configured.name) if configured.name in conf_files.choices("dataset") else {}
         name = configured.name if usual.get("path", configured.path) == configured.path else dataset.name
         if travels:

@@ -45,7 +45,7 @@ class NotShared(OpbError):
 
 def adopt_shared(job: Job) -> list[str]:
     """Fill the store from every shared run of the job's system. Returns a line for each that could not be read."""
-    if not (paths.workspace() / ".dvc").is_dir():
+    if not (paths.live_workspace() / ".dvc").is_dir():
         return []
     unread = []
     for shared in [*_committed(), *_in_run_cache()]:
@@ -163,7 +163,7 @@ def _copy_out(shared: SharedRun, names: list[str], folder: Path) -> None:
 def _repo() -> Any:
     from dvc.repo import Repo
 
-    return Repo(str(paths.workspace()))
+    return Repo(str(paths.live_workspace()))
 
 
 def _has_remote() -> bool:
@@ -172,4 +172,4 @@ def _has_remote() -> bool:
 
 def _git(*arguments: str) -> str:
     """Nothing, if git has no such thing."""
-    return subprocess.run(["git", *arguments], cwd=paths.workspace(), capture_output=True, encoding="utf-8").stdout
+    return subprocess.run(["git", *arguments], cwd=paths.live_workspace(), capture_output=True, encoding="utf-8").stdout

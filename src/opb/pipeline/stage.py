@@ -13,6 +13,7 @@ from opb.config.schema import Config
 from opb.errors import OpbError, exit_on_error
 from opb.pipeline.job import RUNS, Job
 from opb.pipeline.keeping import working_on
+from opb.pipeline.snapshot import link_untracked_files
 from opb.runs.folder import clear_grades
 from opb.runs.opening import CURRENT
 
@@ -37,6 +38,8 @@ def main(stage: Step, *, standalone: Step | None = None, continues_run: bool = F
             settings = _run_config(current, args.overrides) if continues_run else config.from_overrides(args.overrides)
             return (standalone or stage)(Job(settings))
         try:
+            if stage.__name__ == "fetch":
+                link_untracked_files()
             stage(Job(config.from_params(args.params)))
         except BaseException:
             if stage.__name__ != "report":

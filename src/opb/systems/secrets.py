@@ -1,10 +1,11 @@
 """Keys: where each may be sent, and how they are kept out of replies and messages."""
 
+import json
 import os
 import re
 from collections.abc import Iterable
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from opb.errors import OpbError
 
@@ -29,6 +30,12 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 URL_QUERY = re.compile(r"(https?://[^\s?\"']{1,2000})\?[^\s\"']+")
 
 SIGNATURE = re.compile(r"(X-(?:Amz|Goog)-(?:Signature|Credential|Security-Token)=)[\w%./+=-]+", re.IGNORECASE)
+
+STAND_IN = "secret"  # for a secret's value, in what keys an answer
+
+# What this process's configs took from the environment. Any party that was sent one may echo it.
+_NOT_IN_REPLIES: set[str] = set()
+_NOT_IN_MESSAGES: set[str] = set()
 
 
 def check_route(base_url: str, key_env: str | None) -> None:
@@ -63,19 +70,45 @@ def read_key(variable: str) -> str:
     return key
 
 
-def without_keys(text: str, keys: Iterable[str]) -> str:
+def conceal(value: str, *, in_replies: bool = True) -> None:
+    """From now on, take this value out of messages, and out of replies unless it may be no secret."""
+    if in_replies or len(value) >= 8:  # a short setting, such as 2, would garble every message
+        _NOT_IN_MESSAGES.add(value)
+    if in_replies:
+        _NOT_IN_REPLIES.add(value)
+
+
+def without_keys(text: str, keys: Iterable[str] = ()) -> str:
     """A reply without the keys that it echoes. A stand-in such as `none` is left, since a page may print that word."""
-    for key in keys:
+    for key in sorted({*keys, *_NOT_IN_REPLIES}, key=len, reverse=True):
         if len(key) >= 20 or (len(key) >= 8 and not key.isalpha()):
-            text = text.replace(key, "[key]").replace(key.replace("/", r"\/"), "[key]")
+            in_json = json.dumps(key)[1:-1]
+            for spelling in (key, in_json, in_json.replace("/", r"\/"), repr(key)[1:-1], quote(key, safe="")):
+                text = text.replace(spelling, "[key]")
+    return text
+
+
+def clean_reply(reply: Any) -> Any:
+    """JSON-able data without the secrets of this process's configs."""
+    if not _NOT_IN_REPLIES:
+        return reply
+    if isinstance(reply, dict):
+        return {key: clean_reply(item) for key, item in reply.items()}
+    if isinstance(reply, list | tuple):
+        return list(map(clean_reply, reply))
+    return without_keys(reply) if isinstance(reply, str) else reply
+
+
+def clean_message(text: str, keys: Iterable[str] = ()) -> str:
+    """A message without keys, however short, and without what a config took from the environment."""
+    for key in sorted(filter(None, {*keys, *_NOT_IN_MESSAGES}), key=len, reverse=True):
+        text = re.sub(rf"(?<![a-zA-Z]){re.escape(key)}(?![a-zA-Z])", "[key]", without_keys(text, [key]))
     return text
 
 
 def safe_message(text: str, keys: Iterable[str] = ()) -> str:
     """Another party's words as one short line, with no key and no signed link."""
-    for key in filter(None, keys):
-        text = re.sub(rf"(?<![a-zA-Z]){re.escape(key)}(?![a-zA-Z])", "[key]", without_keys(text, [key]))
-    words = URL_QUERY.sub(r"\1", text[:2000]).split()
+    words = URL_QUERY.sub(r"\1", clean_message(text, keys)[:2000]).split()
     return "".join(filter(str.isprintable, " ".join(words)))[:400]
 
 

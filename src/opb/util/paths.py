@@ -8,12 +8,30 @@ import platformdirs
 
 
 def workspace() -> Path:
-    """The user's folder. Temporary and queued experiments run elsewhere, and DVC_ROOT leads back to it."""
-    return Path(os.environ.get("DVC_ROOT") or Path.cwd())
+    """The folder that a run reads from. For a queued or temporary experiment, that is its own snapshot."""
+    return Path.cwd()
+
+
+def live_workspace() -> Path:
+    """The user's own folder, which outlasts an experiment's snapshot. It holds the kept runs."""
+    here, root = Path.cwd(), Path(os.environ.get("DVC_ROOT", "")).resolve()
+    if not here.is_relative_to(root / ".dvc" / "tmp"):
+        return here
+    return root / here.relative_to(dvc_root(here) or here)
+
+
+def dvc_root(path: Path) -> Path | None:
+    """The top of the DVC project in which a path lies."""
+    return next((folder for folder in (path, *path.parents) if (folder / ".dvc").is_dir()), None)
 
 
 def resolve(path: str | Path) -> Path:
-    return workspace() / Path(path).expanduser()
+    """A path from a config. In an experiment's snapshot, one that leads into the workspace leads into the snapshot."""
+    here, live, path = workspace(), live_workspace(), Path(path).expanduser()
+    if here == live or ((here / path).is_relative_to(here) and ".." not in path.parts):
+        return here / path
+    meant = Path(os.path.normpath(live / path))
+    return here / meant.relative_to(live) if meant.is_relative_to(live) else meant
 
 
 def shipped() -> Path:
@@ -37,9 +55,14 @@ def _top_keys(file: Path) -> set[str]:
 
 def store_dir() -> Path:
     """Outside the workspace by default, where `git clean` cannot take paid answers with it."""
-    return resolve(os.environ.get("OPB_STORE") or platformdirs.user_data_path("opb") / "answers")
+    return _lasting(os.environ.get("OPB_STORE") or platformdirs.user_data_path("opb") / "answers")
 
 
 def cache_dir() -> Path:
     """For what can be computed again."""
-    return resolve(os.environ.get("OPB_CACHE") or platformdirs.user_cache_path("opb"))
+    return _lasting(os.environ.get("OPB_CACHE") or platformdirs.user_cache_path("opb"))
+
+
+def _lasting(path: str | Path) -> Path:
+    path = Path(path).expanduser()
+    return path if path.is_absolute() else live_workspace() / path
