@@ -18,7 +18,10 @@ class Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         path = unquote(url.path)
         self.server.requests.append((self.command, path))
-        if path in (f"{API}/revision/main", f"{API}/revision/v1", API):
+        if (self.command, self.path) not in self.server.failed and self.server.fails_once:
+            self.server.failed.add((self.command, self.path))
+            self.reply(502, b"Bad Gateway")
+        elif path in (f"{API}/revision/main", f"{API}/revision/v1", API):
             self.reply(200, json.dumps({"id": "team/pages", "sha": COMMIT}).encode())
         elif path == f"{API}/tree/{COMMIT}":
             self.list_files(path, int(parse_qs(url.query).get("cursor", [0])[0]))
@@ -67,6 +70,7 @@ class Hub(ThreadingHTTPServer):
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder, self.requests, self.damaged = folder, [], set()
+        self.fails_once, self.failed = False, set()
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def downloads(self):

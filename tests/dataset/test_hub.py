@@ -86,6 +86,13 @@ def test_faults_are_named_and_a_download_resumes(hub, run):
     assert hub.downloads() == ["pages/b.png"]
 
 
+def test_every_request_outlasts_a_bad_gateway(hub, run):
+    make_dataset(hub.folder)
+    hub.fails_once = True
+    opening = f"import time; time.sleep = lambda seconds: None; d = open_dataset('{URL}'); d.download(d.rows)"
+    assert run(opening, "check.problems(d, d.rows)") == [[]]
+
+
 def test_olmocr_bench_as_the_hub_has_it(hub, run):
     make_olmocr(hub.folder / "bench_data", old_scans=[{"pdf": "old_scans/7.pdf", "type": "present", "text": "Colonel"}])
     assert run(f"d = open_dataset('{URL}')", "list(d.page_hashes(d.rows)), len(d.tests(d.rows[0]))") == [

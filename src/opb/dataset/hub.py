@@ -2,15 +2,18 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
-import huggingface_hub
+import httpx2
 import msgspec
-from huggingface_hub import constants
+import tenacity
+from huggingface_hub import RepoFile, constants, hf_hub_download, list_repo_tree, resolve_revision
+from huggingface_hub.errors import HfHubHTTPError
 
 from opb.dataset.files import Folder
 from opb.errors import OpbError
@@ -18,6 +21,8 @@ from opb.util.hashing import digest, file_sha256, save_to_cache
 from opb.util.paths import cache_dir
 
 DOWNLOADS_AT_ONCE = 8
+TRIES = 7
+T = TypeVar("T")
 
 _URL = re.compile(r"hf://datasets/(?P<repo>\w[\w.-]*(?:/\w[\w.-]*)?)(?:@(?P<revision>\w[\w./-]*?))?/?")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -81,28 +86,27 @@ class Hub(Folder):
     def _commit(self, url: str, revision: str) -> str:
         if _COMMIT.fullmatch(revision):
             return revision
-        with _hub_errors(url):
-            return huggingface_hub.resolve_revision(self.repo, repo_type="dataset", revision=revision).resolved
+        return _ask_hub(url, lambda: resolve_revision(self.repo, repo_type="dataset", revision=revision)).resolved
 
     @cached_property
     def _listing(self) -> Listing:
         saved = cache_dir() / "hub" / digest(self.source)
         with suppress(OSError, ValueError):
             return msgspec.json.decode(saved.read_bytes(), type=Listing)
-        with _hub_errors(self.source):
-            tree = huggingface_hub.list_repo_tree(
-                self.repo, repo_type="dataset", revision=self.revision, recursive=True
-            )
-            files = [entry for entry in tree if isinstance(entry, huggingface_hub.RepoFile)]
+        tree = _ask_hub(
+            self.source,
+            lambda: list(list_repo_tree(self.repo, repo_type="dataset", revision=self.revision, recursive=True)),
+        )
+        files = (entry for entry in tree if isinstance(entry, RepoFile))
         listing = {file.path: file.lfs.sha256 if file.lfs else None for file in files}
         save_to_cache(saved, msgspec.json.encode(listing))
         return listing
 
     def _download_file(self, name: str) -> None:
-        with _hub_errors(f"{self.source}/{name}"):
-            huggingface_hub.hf_hub_download(
-                self.repo, name, repo_type="dataset", revision=self.revision, cache_dir=self.cache
-            )
+        _ask_hub(
+            f"{self.source}/{name}",
+            lambda: hf_hub_download(self.repo, name, repo_type="dataset", revision=self.revision, cache_dir=self.cache),
+        )
         # Answers are filed under the listed hash, so the bytes must be the listed ones. The client checks only size.
         path = self.path(name)
         if self._listing[name] and self._listing[name] != file_sha256(path):
@@ -110,10 +114,23 @@ class Hub(Folder):
             raise OpbError(f"{self.source}/{name}: was damaged in the download; try again")
 
 
-@contextmanager
-def _hub_errors(subject: str) -> Iterator[None]:
+def _ask_hub(subject: str, request: Callable[[], T]) -> T:
+    retrying = tenacity.Retrying(
+        stop=tenacity.stop_after_attempt(TRIES),
+        wait=tenacity.wait_random_exponential(0.5),
+        retry=tenacity.retry_if_exception(_may_pass),
+        reraise=True,
+    )
     try:
-        yield
+        return retrying(request)
     except Exception as error:  # the client lets those of its HTTP library, the disk and its own storage through
         cause = " ".join(str(error).split())
         raise OpbError(f"{subject}: cannot be fetched from the hub: {cause:.400}") from error
+
+
+def _may_pass(error: BaseException | None) -> bool:
+    """A fault of the hub's, or a connection that broke. Having no connection at all is not worth a wait."""
+    if isinstance(error, HfHubHTTPError) and error.response.status_code in (408, 429, *range(500, 600)):
+        return True
+    broke = httpx2.ReadError | httpx2.WriteError | httpx2.RemoteProtocolError | httpx2.ReadTimeout
+    return error is not None and (isinstance(error, broke) or _may_pass(error.__cause__))

@@ -51,7 +51,8 @@ class UnitTests(Scorer):
             name, text = "text + tables", f"{percent(summary['text_tables']):>5}  no headline: it gives no boxes"
         else:
             name, text = "headline", " none  these pages have no ranked tests that the system can take"
-        rows = [(name, text) if summary["ranks"] else (self.name, f"{text}  by opb's own rules, not ranked")]
+        aside = f"{text[:5]}  {name}, by opb's own rules, not ranked"
+        rows = [(name, text) if summary["ranks"] else (self.name, aside)]
         for name in sorted(summary["families"], key=lambda name: (*RANKED, name).index(name)):
             family, aside = summary["families"][name], "" if name in RANKED else ", not ranked"
             text = f"{percent(family['score']):>5}  {family['passed']}/{family['tests']} tests{aside}"
