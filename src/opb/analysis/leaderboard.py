@@ -51,6 +51,8 @@ class Entry(msgspec.Struct, kw_only=True):
     usd_per_1000_pages: float | None
     cost_estimated: bool
     latency: float | None
+    cpu_seconds: float | None  # a page, for a local parser
+    peak_memory_mb: int | None
     refusals: int
     coverage: float
     empty: int  # pages that came back without any text
@@ -120,6 +122,8 @@ def rank(cohort: Cohort, resampling: Resampling = DEFAULT) -> Leaderboard:
             usd_per_1000_pages=summary["usd_per_1000_pages"],
             cost_estimated=summary["cost_estimated"],
             latency=summary["latency"],
+            cpu_seconds=summary["cpu_seconds"],
+            peak_memory_mb=summary["peak_memory_mb"],
             refusals=summary["refusals"],
             coverage=summary["coverage"],
             empty=summary["empty"],

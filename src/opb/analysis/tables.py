@@ -10,13 +10,15 @@ from typing import Any
 from opb.analysis.bootstrap import Estimate, Score
 from opb.analysis.field import ESTIMATE
 from opb.analysis.leaderboard import MEASURES, TIER_RULE, Entry, ExtraScore, Leaderboard
-from opb.util.terminal import MISSING, percent, printable
+from opb.util.terminal import MISSING, dollars, percent, printable
 
 Table = list[list[str]]
 FACTS = (
     "usd_per_1000_pages",
     "cost_estimated",
     "latency",
+    "cpu_seconds",
+    "peak_memory_mb",
     "refusals",
     "weights",
     "parameters",
@@ -126,7 +128,7 @@ def _ranking_columns(measure: str, board: Leaderboard) -> dict[str, Callable[[En
 
     def price(entry: Entry) -> str | None:
         usd = entry.usd_per_1000_pages
-        return None if usd is None else f"{'≈' * (entry.cost_estimated and usd > 0)}{usd:.2f}"
+        return None if usd is None else f"{'≈' * (entry.cost_estimated and usd > 0)}{dollars(usd)}"
 
     headings = {"text_tables": "text+tables", ESTIMATE: "estimate"}
     others = [] if measure == ESTIMATE else [key for key in (*board.families, "text_tables") if key != measure]
@@ -140,6 +142,8 @@ def _ranking_columns(measure: str, board: Leaderboard) -> dict[str, Callable[[En
         **{headings.get(key, key): share(key) for key in others},
         "USD/1k": price,
         "s/page": lambda entry: None if entry.latency is None else f"{entry.latency:.3f}",
+        "CPU s": lambda entry: None if entry.cpu_seconds is None else f"{entry.cpu_seconds:.3f}",
+        "MB": lambda entry: entry.peak_memory_mb,
         "failed": lambda entry: round((1 - entry.coverage) * board.pages),
         "empty": lambda entry: entry.empty,
         "weights": lambda entry: entry.weights,

@@ -7,7 +7,7 @@ from opb.runs.folder import METRICS, PLOT, REPORT
 from opb.runs.summary import Summary, ranking
 from opb.scorers.catalog import load_scorer
 from opb.util.files import write_json
-from opb.util.terminal import print_table
+from opb.util.terminal import dollars, print_table
 
 
 def write_metrics(run: Path, summary: Summary) -> None:
@@ -47,10 +47,14 @@ def _run_rows(summary: Summary) -> list[tuple[str, str]]:
     rows += [("", f"{count} × {message!r}") for message, count in summary["errors"].items()]
     if summary["empty"]:
         rows.append(("empty pages", f"{summary['empty']} of {summary['rows']} came back without any text"))
-    if summary["cost_usd"]:
-        estimated = ", estimated" if summary["cost_estimated"] else ""
+    if summary["cpu_seconds"] is not None:
+        price = f", about ${dollars(usd)} a 1,000 pages" if (usd := summary["usd_per_1000_pages"]) else ""
+        rows.append(("computing", f"{summary['cpu_seconds']:.2g} CPU s a page, {summary['peak_memory_mb']} MB{price}"))
+    elif summary["cost_usd"] or summary["maybe_billed_usd"]:
+        cost = f"${summary['cost_usd'] or 0:.2f}, ${dollars(summary['usd_per_1000_pages'] or 0)} a 1,000 pages"
+        lost = f"; up to ${summary['maybe_billed_usd']:.2f} more may have been billed"
         rows.append(
-            ("cost", f"${summary['cost_usd']:.2f}, ${summary['usd_per_1000_pages']:.2f} a 1,000 pages{estimated}")
+            ("cost", cost + ", estimated" * summary["cost_estimated"] + lost * bool(summary["maybe_billed_usd"]))
         )
     if summary["latency"] is not None:
         rows.append(("latency", f"{summary['latency']:g} s a page (median)"))

@@ -51,6 +51,7 @@ def how_it_went(pages: Sequence[GradedPage], scores: Sequence[Mapping[str, Any]]
     outcomes = [page.outcome for page in pages if page.outcome]
     costs = [outcome.cost_usd for outcome in outcomes if outcome.cost_usd is not None]
     times = [outcome.seconds for outcome in outcomes if outcome.seconds is not None and not outcome.error]
+    cpu = [outcome.cpu_seconds for outcome in outcomes if outcome.cpu_seconds is not None]
     page_cost = statistics.fmean(costs) if costs else None  # stands in for a page whose own cost is unknown
     notes = Counter(note for outcome in outcomes for note in sorted(set(outcome.notes)))
     notes.update(note for page in pages for note in page.notes)
@@ -63,10 +64,13 @@ def how_it_went(pages: Sequence[GradedPage], scores: Sequence[Mapping[str, Any]]
         "refusals": sum(bool(outcome.error and outcome.error.cause == "refusal") for outcome in outcomes),
         "empty": sum(page.is_empty for page in pages),
         "coverage": causes[None] / len(pages),
-        "cost_usd": None if page_cost is None else round(page_cost * len(outcomes), 6),
-        "usd_per_1000_pages": None if page_cost is None else round(page_cost * 1000, 4),
+        "cost_usd": None if page_cost is None else round(page_cost * len(outcomes), 9),
+        "usd_per_1000_pages": None if page_cost is None else round(page_cost * 1000, 6),
         "cost_estimated": 0 < len(costs) < len(outcomes) or any(outcome.cost_estimated for outcome in outcomes),
         "latency": round(statistics.median(times), 3) if times else None,
+        "maybe_billed_usd": round(sum(outcome.maybe_billed_usd or 0 for outcome in outcomes), 6),
+        "cpu_seconds": round(statistics.fmean(cpu), 4) if cpu else None,
+        "peak_memory_mb": max((outcome.peak_memory_mb or 0 for outcome in outcomes), default=0) or None,
         "models": sorted({outcome.model for outcome in outcomes if outcome.model}),
         "notes": dict(notes.most_common(20)),
     }

@@ -48,6 +48,9 @@ class Summary(TypedDict):
     usd_per_1000_pages: float | None
     cost_estimated: bool
     latency: float | None
+    maybe_billed_usd: float  # the most that calls whose reply was lost may have added to `cost_usd`
+    cpu_seconds: float | None  # a page, for a local parser
+    peak_memory_mb: int | None
     models: list[str]
     notes: dict[str, int]
 
@@ -65,6 +68,7 @@ def upgraded(stored: dict[str, Any]) -> Any:
     if "ranks" in stored:
         return stored
     added = {"ranks": False, "ranked_families": [], "options": {}, "follows": None, "box_scale": None, "empty": 0}
+    added |= {"maybe_billed_usd": 0, "cpu_seconds": None, "peak_memory_mb": None}
     if stored["scorer"] == UNIT_TESTS:
         added |= {"ranks": True, "ranked_families": ["text", "tables", "layout"], "parts": {}}
         stored = stored | {"page_set": stored["pages"], "pages": stored["rows"]}

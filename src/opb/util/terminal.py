@@ -1,5 +1,6 @@
 """Text and tables for a terminal."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,11 @@ MISSING = "-"
 
 def percent(share: float | None, sign: str = "") -> str:
     return MISSING if share is None else f"{100 * share:{sign}.1f}"
+
+
+def dollars(usd: float) -> str:
+    """In cents, or with two digits if it is less than ten of them."""
+    return f"{usd:.{2 if usd <= 0 or usd >= 0.1 else 1 - math.floor(math.log10(usd))}f}"
 
 
 def printable(text: str) -> str:
