@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from opb.dataset import olmocr
+from opb.dataset import olmocr, omnidocbench
 from opb.dataset.dataset import Dataset
 from opb.dataset.files import Folder
 from opb.dataset.manifest import SUFFIXES, inner_path, read_manifest
@@ -36,7 +36,15 @@ class Location(msgspec.Struct):
 
     def open_sound_rows(self) -> tuple[Dataset, list[str]]:
         """The dataset without its faulty rows, and one line for each of those."""
+        dataset, problems = self._read()
+        dataset.name = self.name
+        return dataset, problems
+
+    def _read(self) -> tuple[Dataset, list[str]]:
         files, manifest = self.files, self.manifest
+        if manifest and manifest.lower().endswith(".json"):
+            records, rows, problems = omnidocbench.read_records(files, manifest)
+            return omnidocbench.OmniDocBench(files, manifest, rows, records), problems
         suites = olmocr.test_files(files)
         if manifest:
             rows, problems = read_manifest(Path(manifest) if Path(manifest).is_absolute() else files.fetch(manifest))
@@ -47,10 +55,11 @@ class Location(msgspec.Struct):
                 f"{files.source}: not a dataset: it has no manifest.parquet, manifest.csv or manifest.jsonl "
                 "(`opb dataset build` makes one from documents)"
             )
+        if len({row.gt_path for row in rows}) == 1 and omnidocbench.is_gold(files, rows[0].gt_path):
+            records, _, faults = omnidocbench.read_records(files, rows[0].gt_path)
+            return omnidocbench.OmniDocBench(files, manifest, rows, records), problems + faults
         layout = olmocr.OlmocrBench if rows and all(row.gt_path in suites for row in rows) else Dataset
-        dataset = layout(files, manifest, rows)
-        dataset.name = self.name
-        return dataset, problems
+        return layout(files, manifest, rows), problems
 
 
 def open_dataset(source: str, manifest: str | None = None) -> Dataset:
@@ -60,8 +69,11 @@ def open_dataset(source: str, manifest: str | None = None) -> Dataset:
 def locate(source: str, manifest: str | None = None) -> Location:
     source = str(source)
     config = _config(source)
-    files = _open_files(str(config.get("path") or source))
-    manifest = manifest or config.get("manifest") or _default_manifest(files)
+    path, manifest = str(config.get("path") or source), manifest or config.get("manifest")
+    if path.lower().endswith(".json") and (gold := paths.resolve(path)).is_file():  # OmniDocBench's: it lists the pages
+        path, manifest = str(gold.parent), manifest or gold.name
+    files = _open_files(path)
+    manifest = manifest or _default_manifest(files)
     return Location(files, manifest and _find_manifest(files, str(manifest)), config.get("name") or files.name)
 
 
@@ -100,6 +112,8 @@ def _open_files(source: str) -> Folder:
 def _default_manifest(files: Folder) -> str | None:
     found = [name for name in files.names_in() if name.lower().removeprefix("manifest") in SUFFIXES]
     found = [name for name in found if name.lower().endswith(".parquet")] or found
+    if not found and not olmocr.test_files(files):
+        found = [name for name in files.names_in() if omnidocbench.is_gold(files, name)]
     if len(found) > 1:
         raise OpbError(f"{files.source}: has both {found[0]} and {found[1]}; name the manifest to use")
     return found[0] if found else None

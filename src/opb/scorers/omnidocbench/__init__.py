@@ -1,0 +1,140 @@
+"""OmniDocBench's end-to-end score, by our own implementation of its rules."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from opb.dataset.dataset import Dataset
+from opb.dataset.omnidocbench import OmniDocBench
+from opb.errors import OpbError
+from opb.runs.summary import Summary
+from opb.scorers.contract import Case, PageScore, Scorer
+from opb.scorers.lines import Line
+
+if TYPE_CHECKING:
+    from opb.scorers.omnidocbench.page import Page
+
+KEYS = ("text_edit", "table_teds", "table_teds_structure", "formula_cdm", "order_edit")
+# Each family's key, and the kind of pair that it is made of.
+FAMILIES = {
+    "text": ("text_edit", "text"),
+    "tables": ("table_teds", "table"),
+    "formulas": ("formula_cdm", "formula"),
+    "order": ("order_edit", None),
+}
+LONGEST_SHOWN = 20_000  # characters of a matched text
+
+
+class OmniDocBenchScore(Scorer):
+    name = "omnidocbench"
+    title = "OmniDocBench, as opb computes it"
+    follows = "OmniDocBench 1.6.0 (9dc1decf)"
+    code = ("scorers/glyphs", "dataset/omnidocbench.py")
+    ranked_families = ("text", "tables", "formulas")
+    reads_as_written = True
+
+    def ranks(self, dataset: Dataset) -> bool:
+        return isinstance(dataset, OmniDocBench)
+
+    def score_pages(self, cases: Sequence[Case]) -> list[PageScore]:
+        from opb.scorers.omnidocbench.page import score_pages
+
+        dataset = cases[0].dataset
+        if not isinstance(dataset, OmniDocBench):
+            raise OpbError(f"{dataset.source}: the scorer omnidocbench needs a gold file in OmniDocBench's format")
+        pages = score_pages([(dataset.blocks(case.row), _markdown(case)) for case in cases])
+        return [_page_score(case, page, dataset.slices(case.row)) for case, page in zip(cases, pages, strict=True)]
+
+    def add_up(self, pages: Sequence[Mapping[str, Any]], lines: Iterable[Line]) -> dict[str, Any]:
+        members = defaultdict(list)
+        for page in pages:
+            for tag in page["tags"]:
+                members[tag].append(page)
+        slices: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        for tag in sorted(members):
+            name, _, value = tag.partition(":")
+            slices[name][value] = {"pages": len(members[tag]), **figures(members[tag])}
+        limited = [page["id"] for page in pages if page["limited"]]
+        return super().add_up(pages, lines) | figures(pages) | {"slices": dict(slices), "limited": limited}
+
+    def describe(self, summary: Summary) -> list[tuple[str, str]]:
+        found: dict[str, Any] = dict(summary)
+
+        def shown(key: str) -> str:
+            if found[key] is None:
+                return "  none"
+            return f"{found[key]:6.3f}  lower is better" if key.endswith("_edit") else f"{100 * found[key]:6.2f}"
+
+        rows = [("overall", f"{shown('overall')}  opb's own computation, by the rules of {self.follows}")]
+        if found["overall"] is None and found["score"] is not None:
+            rows.append(("", f"{shown('score')}  the mean of those of text, tables and formulas that this gold has"))
+        rows += [(key, shown(key)) for key in KEYS]
+        if limited := found["limited"]:
+            rows.append(("too large", f"{len(limited)} pages were scored only in part, such as {limited[0]}"))
+        return rows
+
+
+def figures(pages: Sequence[Mapping[str, Any]]) -> dict[str, float | None]:
+    """The leaderboard's columns for any set of pages. Each is a mean over the pages that have it."""
+    values = {key: [page[key] for page in pages if key in page] for key in KEYS}
+    means = {key: fmean(found) for key, found in values.items() if found}
+    parts = _ranked_credits(means)
+    return {"overall": fmean(parts) if len(parts) == 3 else None} | {key: means.get(key) for key in KEYS}
+
+
+def _credit(key: str, value: float) -> float:
+    return 1 - value if key.endswith("_edit") else value
+
+
+def _ranked_credits(scores: Mapping[str, float]) -> list[float]:
+    keys = (FAMILIES[family][0] for family in OmniDocBenchScore.ranked_families)
+    return [_credit(key, scores[key]) for key in keys if key in scores]
+
+
+def _markdown(case: Case) -> str:
+    text = case.page.texts[0] if case.page.texts else ""
+    if getattr(case.page, "is_html", False):
+        from opb.scorers.omnidocbench.from_html import markdown_of
+
+        return markdown_of(text)
+    return text
+
+
+def _page_score(case: Case, page: "Page", tags: list[str]) -> PageScore:
+    row = case.row
+    pairs = [
+        {"kind": pair.kind, "gold": pair.gold, "found": pair.found[:LONGEST_SHOWN], "score": pair.score}
+        for pair in sorted(page.pairs, key=lambda pair: pair.order)
+    ]
+    lines = []
+    for family, (key, kind) in FAMILIES.items():
+        if key in page.scores:
+            credit = _credit(key, page.scores[key])
+            line: Any = Line(
+                page_id=row.page_id,
+                suite=row.suite,
+                document=row.document,
+                group=None,
+                test_id=f"{row.page_id}_{key}",
+                test_type=key,
+                family=family,
+                output_type="markdown",
+                derivation="omnidocbench",
+                tags=tags,
+                result="pass" if credit == 1 else "fail",
+                why=case.page.why or f"{key} is {page.scores[key]:.3f}",
+                credit=credit,
+            )
+            lines.append(line | {"pairs": [pair for pair in pairs if pair["kind"] == kind]})
+    credits = _ranked_credits(page.scores)
+    fields = {
+        "status": "failed" if case.page.cause else "scored",
+        "cause": case.page.cause,
+        "score": fmean(credits) if credits else None,
+        **page.scores,
+        "tags": tags,
+        "limited": page.limited,
+        "pairs": pairs,
+    }
+    return PageScore(fields, lines)
