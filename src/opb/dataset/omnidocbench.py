@@ -33,6 +33,7 @@ LABELS = {
 }
 
 Id = int | str | None
+Box = tuple[float, float, float, float]
 
 
 class _Block(msgspec.Struct):
@@ -81,6 +82,7 @@ class Block(NamedTuple):
     category: str
     content: str  # text, a formula's LaTeX or a table's HTML
     order: float
+    box: Box | None = None  # in fractions of the page
 
 
 class OmniDocBench(Dataset):
@@ -104,7 +106,12 @@ class OmniDocBench(Dataset):
                     groups[number] = joined
         wholes = ([ordered[n] for n in sorted(group)] for number, group in enumerate(groups) if number == min(group))
         return [
-            Block(parts[0].category_type, "".join(part.content for part in parts), parts[0].order or 0)
+            Block(
+                parts[0].category_type,
+                "".join(part.content for part in parts),
+                parts[0].order or 0,
+                _box(parts[0], record.page_info),
+            )
             for parts in wholes
             if not any(part.ignore for part in parts)
         ]
@@ -204,7 +211,7 @@ def _columns(page_id: str, record: _Record, gold_name: str) -> dict[str, Any]:
     }
 
 
-def _box(block: _Block, page: _Info) -> tuple[float, float, float, float] | None:
+def _box(block: _Block, page: _Info) -> Box | None:
     if not block.poly or not page.width or not page.height:
         return None
     xs = [min(max(round(x / page.width, 4), 0), 1) for x in block.poly[::2]]

@@ -18,6 +18,7 @@ BUILT_IN = {
     "transcript": "opb.scorers.transcript:Transcript",
     "reference_free": "opb.scorers.reference_free:ReferenceFree",
     "olmocr": "opb.scorers.olmocr:Olmocr",
+    "omnidocbench": "opb.scorers.omnidocbench:OmniDocBenchScore",
 }
 
 

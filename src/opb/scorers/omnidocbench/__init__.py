@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from opb.dataset.dataset import Dataset
-from opb.dataset.omnidocbench import OmniDocBench
+from opb.dataset.omnidocbench import Block, OmniDocBench
 from opb.errors import OpbError
 from opb.runs.summary import Summary
 from opb.scorers.contract import Case, PageScore, Scorer
@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from opb.scorers.omnidocbench.page import Page
 
 KEYS = ("text_edit", "table_teds", "table_teds_structure", "formula_cdm", "order_edit")
-# Each family's key, and the kind of pair that it is made of.
+# Each family's key, the kind of pair that it is made of, and what a page must have for full marks.
 FAMILIES = {
-    "text": ("text_edit", "text"),
-    "tables": ("table_teds", "table"),
-    "formulas": ("formula_cdm", "formula"),
-    "order": ("order_edit", None),
+    "text": ("text_edit", "text", "has the letters and digits of every paragraph"),
+    "tables": ("table_teds", "table", "has every table, cell for cell"),
+    "formulas": ("formula_cdm", "latex", "has every displayed formula, sign for sign"),
+    "order": ("order_edit", None, "has every block, in reading order"),
 }
 LONGEST_SHOWN = 20_000  # characters of a matched text
 
@@ -43,8 +43,9 @@ class OmniDocBenchScore(Scorer):
         dataset = cases[0].dataset
         if not isinstance(dataset, OmniDocBench):
             raise OpbError(f"{dataset.source}: the scorer omnidocbench needs a gold file in OmniDocBench's format")
-        pages = score_pages([(dataset.blocks(case.row), _markdown(case)) for case in cases])
-        return [_page_score(case, page, dataset.slices(case.row)) for case, page in zip(cases, pages, strict=True)]
+        gold = [dataset.blocks(case.row) for case in cases]
+        pages = score_pages(list(zip(gold, map(_markdown, cases), strict=True)))
+        return [_page_score(*one, dataset.slices(one[0].row)) for one in zip(cases, gold, pages, strict=True)]
 
     def add_up(self, pages: Sequence[Mapping[str, Any]], lines: Iterable[Line]) -> dict[str, Any]:
         members = defaultdict(list)
@@ -101,14 +102,20 @@ def _markdown(case: Case) -> str:
     return text
 
 
-def _page_score(case: Case, page: "Page", tags: list[str]) -> PageScore:
-    row = case.row
+def _page_score(case: Case, blocks: Sequence[Block], page: "Page", tags: list[str]) -> PageScore:
+    row, boxes = case.row, {block.order: block.box for block in blocks if block.order}
     pairs = [
-        {"kind": pair.kind, "gold": pair.gold, "found": pair.found[:LONGEST_SHOWN], "score": pair.score}
+        {
+            "kind": pair.kind,
+            "wanted": pair.gold,
+            "found": pair.found[:LONGEST_SHOWN],
+            "score": pair.score,
+            "box": boxes.get(int(pair.order[0])),
+        }
         for pair in sorted(page.pairs, key=lambda pair: pair.order)
     ]
     lines = []
-    for family, (key, kind) in FAMILIES.items():
+    for family, (key, kind, wanted) in FAMILIES.items():
         if key in page.scores:
             credit = _credit(key, page.scores[key])
             line: Any = Line(
@@ -126,7 +133,7 @@ def _page_score(case: Case, page: "Page", tags: list[str]) -> PageScore:
                 why=case.page.why or f"{key} is {page.scores[key]:.3f}",
                 credit=credit,
             )
-            lines.append(line | {"pairs": [pair for pair in pairs if pair["kind"] == kind]})
+            lines.append(line | {"wanted": wanted, "pairs": [pair for pair in pairs if pair["kind"] == kind]})
     credits = _ranked_credits(page.scores)
     fields = {
         "status": "failed" if case.page.cause else "scored",

@@ -40,7 +40,9 @@ class Pieces(NamedTuple):
 
 
 def cut(markdown: str) -> Pieces:
-    spares = [Item(FORMULA, latex, image.start()) for image in _IMAGE.finditer(markdown) for latex in spare.of(image[1])]
+    spares = [
+        Item(FORMULA, latex, image.start()) for image in _IMAGE.finditer(markdown) for latex in spare.of(image[1])
+    ]
     page = _IMAGE.sub(lambda image: " " * len(image[0]), markdown)
     page = _LONG_RUN.sub(r"\1\1\1\1", _FENCES.sub("", page))
     shortened = len(page) > MOST_CHARACTERS
@@ -142,7 +144,12 @@ def _is_note(text: str) -> bool:
 
 
 def _is_arithmetic(latex: str) -> bool:
-    return len(latex) <= 160 and bool(_RELATION.search(latex)) and spare.has_numbers(latex) and not _NOT_SIMPLE.search(latex)
+    return (
+        len(latex) <= 160
+        and bool(_RELATION.search(latex))
+        and spare.has_numbers(latex)
+        and not _NOT_SIMPLE.search(latex)
+    )
 
 
 def _is_worth_matching(inline: str) -> bool:

@@ -192,11 +192,17 @@ def _second_look(
         raw, text = "".join(block.text for block in blocks), _as_text(blocks)
         has_math = bool(INLINE_MATH.search(raw)) and not any(predicted[j].is_formula for j in found.predicted)
         category = blocks[0].category
-        if found.cost <= 0.45 or len(blocks) > 1 or not (category == "title" or (category == TEXT and (has_math or len(text) >= 80))):
+        if (
+            found.cost <= 0.45
+            or len(blocks) > 1
+            or not (category == "title" or (category == TEXT and (has_math or len(text) >= 80)))
+        ):
             continue
         near = range(found.predicted[0] - 8, found.predicted[-1] + 9) if found.predicted else range(len(predicted))
         usable = {
-            j: _with_formulas(predicted[j].text) if has_math and not predicted[j].is_formula else _as_text([predicted[j]])
+            j: _with_formulas(predicted[j].text)
+            if has_math and not predicted[j].is_formula
+            else _as_text([predicted[j]])
             for j in near
             if 0 <= j < len(predicted) and holder.get(j, number) == number and (has_math or not predicted[j].is_formula)
         }
@@ -213,7 +219,9 @@ def _second_look(
             cost, extra, _, start, joined = min(options)
             if cost <= (0.45 if has_math else 0.35) and found.cost - cost > 0.2:
                 run = range(start, start + extra + 1)
-                offers.append((found.cost - cost, number, run, TextPair(blocks, [predicted[j] for j in run], text, joined)))
+                offers.append(
+                    (found.cost - cost, number, run, TextPair(blocks, [predicted[j] for j in run], text, joined))
+                )
     better: dict[int, TextPair] = {}
     taken: set[int] = set()
     for _, number, run, pair in sorted(offers, key=lambda offer: -offer[0]):

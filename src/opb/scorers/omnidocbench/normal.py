@@ -91,7 +91,9 @@ MOST_PASSES = 20
 def without_delimiters(latex: str) -> str:
     latex = latex.strip()
     for _ in range(MOST_PASSES):
-        ends = (len(a) for a, b in _DELIMITERS if len(latex) >= 2 * len(a) and latex.startswith(a) and latex.endswith(b))
+        ends = (
+            len(a) for a, b in _DELIMITERS if len(latex) >= 2 * len(a) and latex.startswith(a) and latex.endswith(b)
+        )
         if not (width := next(ends, 0)):
             break
         latex = latex[width:-width].strip()

@@ -13,6 +13,7 @@ from opb.scorers.omnidocbench.cut import Pieces, cut
 from opb.scorers.omnidocbench.formulas import pair_formulas
 from opb.scorers.omnidocbench.items import FORMULA, TABLE, Item
 from opb.scorers.omnidocbench.match import ABSORBING, SCORED, Budget, Match, match, text_pairs
+from opb.scorers.omnidocbench.normal import without_delimiters
 from opb.scorers.omnidocbench.tables import normal_table, table_tree
 from opb.scorers.omnidocbench.teds import teds, work
 from opb.scorers.omnidocbench.typeset import stacked, typeset
@@ -22,7 +23,7 @@ ROW_STEP = 0.001  # between the order numbers of a gold formula's rows
 
 
 class Pair(msgspec.Struct):
-    kind: str  # text, table or formula
+    kind: str  # text, table or latex
     gold: str
     found: str  # empty if nothing was matched
     order: list[float]  # the gold's numbers
@@ -41,7 +42,7 @@ class Page(NamedTuple):
 def score_pages(pages: Sequence[tuple[Sequence[Block], str]]) -> list[Page]:
     """Several at once, so that one call to KaTeX serves them all."""
     matched = [_match_page(blocks, markdown) for blocks, markdown in pages]
-    formulas = [pair for pairs, _ in matched for pair in pairs if pair.kind == "formula" and pair.found]
+    formulas = [pair for pairs, _ in matched for pair in pairs if pair.kind == "latex" and pair.found]
     formulas = [pair for pair in formulas if len(pair.found) <= 1_000 + 20 * len(pair.gold)]  # a loop earns nothing
     glyphs = typeset(latex for pair in formulas for latex in (pair.gold, pair.found))
     for pair in formulas:
@@ -54,7 +55,7 @@ def score_pages(pages: Sequence[tuple[Sequence[Block], str]]) -> list[Page]:
 
 def _match_page(blocks: Sequence[Block], markdown: str) -> tuple[list[Pair], bool]:
     budget, pieces = Budget(), cut(markdown)
-    items = [Item(*block) for block in blocks]
+    items = [Item(block.category, block.content, block.order) for block in blocks]
     matchable = (item.normalised() for item in items if item.category in SCORED | ABSORBING | {FORMULA})
     gold = _without_empty([row for item in matchable for row in item.rows(ROW_STEP)])
     predicted = _without_empty([row for item in pieces.items for row in item.rows()])
@@ -95,9 +96,9 @@ def _formula_pairs(
     candidates.sort(key=lambda item: item.place)
     pairs = []
     for row, run in zip(rows, pair_formulas(rows, candidates, first if is_pure else None, budget), strict=True):
-        pairs.append(_pair("formula", [row], run, (row.normal, "".join(item.normal for item in run))))
-        if len(run) > 1:
-            pairs[-1].found = stacked([item.text for item in run])
+        pairs.append(pair := _pair("latex", [row], run, (row.normal, "".join(item.normal for item in run))))
+        pair.gold = without_delimiters(row.text)
+        pair.found = stacked([without_delimiters(item.text) for item in run])
     return pairs
 
 
@@ -125,7 +126,7 @@ def _table_pairs(gold: list[Item], predicted: list[Item]) -> tuple[list[Pair], b
 
 
 def _scores(blocks: Sequence[Block], pairs: list[Pair]) -> dict[str, float]:
-    texts, tables, formulas = ([pair for pair in pairs if pair.kind == kind] for kind in ("text", "table", "formula"))
+    texts, tables, formulas = ([pair for pair in pairs if pair.kind == kind] for kind in ("text", "table", "latex"))
     scores = {}
     if texts:
         lengths = [max(map(len, pair.normal)) for pair in texts]

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from opb.scorers.omnidocbench.normal import without_delimiters, without_tags
 
-_STRUCTURE = re.compile(r"\\begin\s*+\{[^{}]*+\}|\\end\s*+\{[^{}]*+\}|\\\\(?:\[-?[\d.]++\s*+[a-z]{2}\])?|\\.|[{}&]", re.S)
+_STRUCTURE = re.compile(
+    r"\\begin\s*+\{[^{}]*+\}|\\end\s*+\{[^{}]*+\}|\\\\(?:\[-?[\d.]++\s*+[a-z]{2}\])?|\\.|[{}&]", re.S
+)
 _OPENING = re.compile(
     r"(?P<brace>\\left\s*+(?:\\\{|\\lbrace)\s*+)?\\begin\s*+\{(?P<name>array|cases|split|alignedat"
     r"|(?:aligned|align|gather|gathered|multline|flalign|eqnarray)\*?)\}"

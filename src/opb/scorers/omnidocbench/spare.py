@@ -16,7 +16,10 @@ _BOX = re.compile(r"□|\\square|\\Box")
 _CJK = re.compile("[\u4e00-\u9fff]")
 _CELL = re.compile(r"<t[dh]\b[^<>]*+>((?:[^<]++|<(?!/?t[dhr]\b))*+)")
 _LATEX = str.maketrans(
-    {sign: f"\\{name} " for sign, name in zip("×÷≤≥≠≈·□", "times div leq geq neq approx cdot square".split(), strict=True)}  # noqa: SIM905
+    {
+        sign: f"\\{name} "
+        for sign, name in zip("×÷≤≥≠≈·□", ["times", "div", "leq", "geq", "neq", "approx", "cdot", "square"], strict=True)
+    }
     | dict(zip("（）［］−", "()[]-", strict=True))
 )
 

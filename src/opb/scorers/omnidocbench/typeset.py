@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from opb.scorers.glyphs import Glyph, glyph_boxes
-from opb.scorers.omnidocbench.normal import without_delimiters, without_tags
+from opb.scorers.omnidocbench.normal import without_tags
 from opb.scorers.omnidocbench.rows import cells
 
 _TOKEN = re.compile(r"\\(?:begin|end)\s*+\{[^{}]*+\}|\\[A-Za-z]++|\\.|[^\x00-\x7f]|[%#$]", re.DOTALL)
@@ -57,9 +57,9 @@ def typeset(formulas: Iterable[str]) -> dict[str, list[Glyph]]:
 
 def stacked(formulas: Sequence[str]) -> str:
     """Several formulas as one, each on a line of its own."""
-    if len(formulas) == 1:
-        return formulas[0]
-    lines = (" ".join(cells(without_tags(without_delimiters(formula)))) for formula in formulas)
+    if len(formulas) <= 1:
+        return "".join(formulas)
+    lines = (" ".join(cells(without_tags(formula))) for formula in formulas)
     return "\\begin{array}{l} " + " \\\\ ".join(f"{{{line}}}" for line in lines) + " \\end{array}"
 
 
@@ -72,7 +72,7 @@ def _draw(sources: Iterable[str]) -> dict[str, list[Glyph] | None]:
 
 
 def _for_katex(formula: str) -> str:
-    latex = without_tags(without_delimiters(formula))
+    latex = without_tags(formula)
     latex = re.sub(r"(?<!\\)%.*", "", " ".join(latex.split()))
     chinese = bool(_HAN.search(latex))
 

@@ -16,7 +16,9 @@ LAYOUTS, NUMBERS = 8, 4  # the most tests of each kind on a page
 OPTIONAL = ("page_furniture", "caption", "footnote")  # a right reading may leave these out, or move them
 
 # A number with a sign or a decimal point, in words or in a script without spaces.
-_EXACT_NUMBER = regex.compile(r"(?<=[\p{L},:;] \(?|[\p{Han}（，：])(?:[-−]\d+(?:\.\d+)?|\d+\.\d+)%?(?=[,.;)]* \p{L}|[\p{Han}，。；）])")
+_EXACT_NUMBER = regex.compile(
+    r"(?<=[\p{L},:;] \(?|[\p{Han}（，：])(?:[-−]\d+(?:\.\d+)?|\d+\.\d+)%?(?=[,.;)]* \p{L}|[\p{Han}，。；）])"
+)
 
 
 class Region(NamedTuple):
