@@ -40,7 +40,7 @@ def _boxes(glyphs: Sequence[Glyph]) -> tuple[Matrix, Matrix]:
 
 
 def _centres(boxes: Matrix) -> NDArray[np.complex128]:
-    return (boxes[:, 0] + boxes[:, 2] + 1j * (boxes[:, 1] + boxes[:, 3])) / 2
+    return np.asarray(boxes @ [0.5, 0.5j, 0.5, 0.5j])
 
 
 # Points spread evenly over the unit square, to pick two glyphs for each trial as chance would.

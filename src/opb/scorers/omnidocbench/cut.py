@@ -54,7 +54,8 @@ def cut(markdown: str) -> Pieces:
     tables = [Item(TABLE, page[start:end], start) for start, end in spans]
     page = _blank(page, spans)
 
-    items, spans, inline_math = [], [], 0
+    items: list[Item] = []
+    spans, inline_math = [], 0
     for start, end, opener in _math(page):
         latex = page[start + len(opener) : end - len(opener)].replace("\n", " ")
         if opener in ("$$", "\\["):

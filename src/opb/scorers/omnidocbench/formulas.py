@@ -15,7 +15,8 @@ MOST_CUTTINGS, MOST_CUT_ROWS = 128, 8
 
 def pair_formulas(rows: Sequence[Item], candidates: Sequence[Item], first: Pairing | None, budget: Budget) -> Pairing:
     """`first` is the pairing that came of matching the whole page, if it is one of formulas alone."""
-    best, lowest = [[] for _ in rows], (np.inf, 0.0, 0)
+    best: Pairing = [[] for _ in rows]
+    lowest = (np.inf, 0.0, 0)
     for pairing in _pairings(rows, candidates, first, budget):
         texts = [(row.normal, _joined(pieces)) for row, pieces in zip(rows, pairing, strict=True)]
         paired = [pair for pair in texts if pair[1]]

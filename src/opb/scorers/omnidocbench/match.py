@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from rapidfuzz.distance import LCSseq
 
 from opb.scorers.omnidocbench.assign import Matrix, assign, distance, distances, edits
@@ -46,14 +47,17 @@ def match(gold: Sequence[Item], predicted: Sequence[Item], budget: Budget) -> li
     if cost.shape == (1, 1):
         return [Match([0], [0], cost[0, 0])]
     absorbing = np.array([item.category in ABSORBING for item in gold], dtype=bool)
-    rows = (~absorbing).nonzero()[0]
-    absorbed = (cost[absorbing] < CLOSE).any(axis=0)
-    columns = (~absorbed).nonzero()[0]
+    absorbed = np.any(cost[absorbing] < CLOSE, axis=0)
+    rows, columns = _where(~absorbing), _where(~absorbed)
     matches = _match([gold[i] for i in rows], [predicted[j].normal for j in columns], cost[rows][:, columns], budget)
-    matches = [Match(rows[found.gold].tolist(), columns[found.predicted].tolist(), found.cost) for found in matches]
+    matches = [Match([rows[i] for i in down], [columns[j] for j in across], cost) for down, across, cost in matches]
     if absorbed.any():
-        matches.append(Match(absorbing.nonzero()[0].tolist(), absorbed.nonzero()[0].tolist(), 0))
+        matches.append(Match(_where(absorbing), _where(absorbed), 0))
     return matches
+
+
+def _where(flags: ArrayLike) -> list[int]:
+    return [*np.flatnonzero(flags).tolist()]
 
 
 def _match(gold: Sequence[Item], pieces: Sequence[str], cost: Matrix, budget: Budget) -> list[Match]:
@@ -106,10 +110,10 @@ def _is_inside(part: str, whole: str, limit: float, budget: Budget, or_equal: bo
 def _runs(texts: Sequence[str], pieces: Sequence[str], cost: Matrix, budget: Budget) -> list[range]:
     """The pieces, with those that together come near a gold text in one run."""
     close = cost < CLOSE
-    unsettled = (~close.any(axis=0)).tolist()
-    starts = [j for j, is_open in enumerate(unsettled) if is_open]
+    starts = _where(~close.any(axis=0))
+    unsettled = set(starts)
     proposals = []
-    for i in (~close.any(axis=1)).nonzero()[0] if starts else ():
+    for i in _where(~close.any(axis=1)) if starts else ():
         row = cost[i].tolist()
         grown = (_grow(texts[i], pieces, start, row[start], unsettled, budget) for start in starts)
         proposals.append(min(grown, key=lambda proposal: proposal[1]))
@@ -121,10 +125,10 @@ def _runs(texts: Sequence[str], pieces: Sequence[str], cost: Matrix, budget: Bud
 
 
 def _grow(
-    text: str, pieces: Sequence[str], start: int, cost: float, unsettled: list[bool], budget: Budget
+    text: str, pieces: Sequence[str], start: int, cost: float, unsettled: set[int], budget: Budget
 ) -> tuple[range, float]:
     joined, stop = pieces[start], start + 1
-    while stop < min(len(pieces), start + LONGEST_RUN) and unsettled[stop] and len(joined) <= len(text):
+    while stop in unsettled and stop - start < LONGEST_RUN and len(joined) <= len(text):
         longer = f"{joined} {pieces[stop]}"
         if not budget.allows(len(text), len(longer)) or (longer_cost := distance(text, longer)) > cost:
             break

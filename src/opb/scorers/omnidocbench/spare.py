@@ -15,13 +15,8 @@ _ARITHMETIC = re.compile(r"\\(?:[dt]?frac|times|div|cdot)|[=+×÷/-]")
 _BOX = re.compile(r"□|\\square|\\Box")
 _CJK = re.compile("[\u4e00-\u9fff]")
 _CELL = re.compile(r"<t[dh]\b[^<>]*+>((?:[^<]++|<(?!/?t[dhr]\b))*+)")
-_LATEX = str.maketrans(
-    {
-        sign: f"\\{name} "
-        for sign, name in zip("×÷≤≥≠≈·□", ["times", "div", "leq", "geq", "neq", "approx", "cdot", "square"], strict=True)
-    }
-    | dict(zip("（）［］−", "()[]-", strict=True))
-)
+_COMMANDS = {"×": "times", "÷": "div", "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "·": "cdot", "□": "square"}
+_LATEX = str.maketrans("（）［］−", "()[]-") | {ord(sign): f"\\{name} " for sign, name in _COMMANDS.items()}
 
 
 def of(text: str) -> Iterator[str]:

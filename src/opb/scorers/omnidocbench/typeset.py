@@ -47,7 +47,7 @@ _SYNONYMS = {
 
 
 def typeset(formulas: Iterable[str]) -> dict[str, list[Glyph]]:
-    """Each formula's glyphs, with one spelling for signs that count as the same. There are none if its braces do not pair."""
+    """Each formula's glyphs, with one name for signs that count as the same. Unpaired braces leave it none."""
     sources = {formula: _for_katex(formula) for formula in formulas}
     drawn = _draw(sources.values())
     mended = {source: _mend(source) for source, glyphs in drawn.items() if glyphs is None}

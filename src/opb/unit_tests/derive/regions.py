@@ -1,23 +1,32 @@
-"""Tests from a page whose regions are labelled and transcribed, as in a published benchmark's gold."""
+"""Tests from a page whose regions are labelled and transcribed, as in a published benchmark's gold.
+
+They are derived whenever such a benchmark is graded, so a page gets only a few, which keeps that quick.
+"""
 
 import html
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
-import regex
-
 from opb.document.html import Unreadable
-from opb.unit_tests.derive.evidence import Evidence, Json, Passage, Question, arg, spread
-from opb.unit_tests.derive.markup import from_html
+from opb.unit_tests.derive.evidence import Evidence, Json, Passage, Question, arg, as_html, spread
+from opb.unit_tests.derive.markup import SHORTEST_EQUATION, SHORTEST_PROSE, from_html
 from opb.unit_tests.derive.questions import derive
 from opb.unit_tests.page import Box
 
-LAYOUTS, NUMBERS = 8, 4  # the most tests of each kind on a page
-OPTIONAL = ("page_furniture", "caption", "footnote")  # a right reading may leave these out, or move them
+# The most tests of each kind on a page. Cells are for each table.
+PASSAGES, ORDERS, NUMBERS, TABLES, CELLS, EQUATIONS, LAYOUTS = 3, 2, 3, 2, 3, 3, 3
+TEXTS = ("text", "heading", "code")  # a right reading may leave out captions, notes and running heads, or move them
 
-# A number with a sign or a decimal point, in words or in a script without spaces.
-_EXACT_NUMBER = regex.compile(
-    r"(?<=[\p{L},:;] \(?|[\p{Han}（，：])(?:[-−]\d+(?:\.\d+)?|\d+\.\d+)%?(?=[,.;)]* \p{L}|[\p{Han}，。；）])"
+_MATH = re.compile(r"\$[^$]*+\$")
+_HAN = "\u4e00-\u9fff"
+# Whole words of a paragraph, away from its ends, where a word may be broken.
+_EXCERPT = re.compile(rf"(?<= )(?:[^\W\d_]++,? ){{4,7}}[^\W\d_]++(?=[,.]? )|[{_HAN}]{{8,16}}")
+# A number with a sign or a decimal point, among words.
+_NUMBER = re.compile(
+    rf"(?:[^\W\d]{{2}}[,:;]? \(?|[{_HAN}])([-−]\d++(?:\.\d++)?+%?|\d++\.\d++%?)(?=[,.;)]* [^\W\d]|[{_HAN}，。；])"
 )
 
 
@@ -29,39 +38,60 @@ class Region(NamedTuple):
 
 def from_regions(page_id: str, regions: Sequence[Region], derivation: str, tags: Sequence[str]) -> list[Json]:
     """The page's tests, given its regions in reading order."""
-    body = [region for region in regions if region.label not in (None, "figure", *OPTIONAL) and region.content]
-    try:
-        evidence = from_html("".join(map(_html, body)), derivation)
-    except Unreadable:
-        evidence = None
-    evidence = evidence or Evidence(derivation, "", "", whole=False)
-    evidence.tags = tuple(tags)
-    evidence.optional = [region.content for region in regions if region not in body and region.content]
-    evidence.text = " ".join([evidence.text, *evidence.optional])
-    # A picture or a masked region may hold words that the gold lacks, and reading those is no invention.
-    evidence.whole &= all(region.content and region.label != "figure" for region in regions)
-    evidence.questions = [*_layouts(regions), *_numbers(evidence)]
+    text = " ".join(_words(region) for region in regions)
+    prose = [
+        Passage(_MATH.sub("$", content), (), (box,) if box else ()) for label, content, box in regions if label in TEXTS
+    ]
+    excerpts = [Passage(found[0], (), whole.place) for whole in prose if (found := _excerpt(whole.text))]
+    passages = list(spread(excerpts, PASSAGES))
+    orders = list(spread(list(pairwise(excerpts)), ORDERS))
+    asked = dict.fromkeys([*passages, *(side for order in orders for side in order)])
+    equations = [content.strip().strip("$").strip() for label, content, _ in regions if label == "equation"]
+    equations = [re.sub(r"^\\\[|\\\]$", "", latex) for latex in equations if len(latex) >= SHORTEST_EQUATION]
+    equations = list(spread(equations, EQUATIONS))
+
+    source = as_html(
+        "\n\n".join(
+            [
+                *(passage.text for passage in excerpts if passage in asked),
+                *(f"\\[{' '.join(latex.split())}\\]" for latex in equations),
+            ]
+        )
+    )
+    evidence = Evidence(derivation, source, text, False, passages, orders=orders, equations=equations, tags=tuple(tags))
+    for table in spread([region.content for region in regions if region.label == "table"], TABLES):
+        with suppress(Unreadable):
+            if read := from_html(table, derivation):
+                evidence.html += table
+                evidence.cells += spread(read.cells, CELLS)
+    evidence.questions = [*_numbers(prose), *_nothing_invented(regions, text), *_layouts(regions)]
     return derive(page_id, [evidence])
 
 
-def _html(region: Region) -> str:
-    if region.label == "table":
-        return region.content
-    text = html.escape(region.content.strip(), quote=False)
-    if region.label == "equation":
-        return f"<p>{' '.join(text.split())}</p>"
-    tag = {"heading": "h2", "code": "pre"}.get(region.label or "", "p")
-    return f"<{tag}>" + text.replace("\n", "<br>") + f"</{tag}>"
+def _words(region: Region) -> str:
+    text = html.unescape(re.sub("<[^<>]*+>", " ", region.content)) if region.label == "table" else region.content
+    return " ".join(text.split())
+
+
+def _excerpt(text: str) -> re.Match[str] | None:
+    return _EXCERPT.search(text, len(text) // 2) or _EXCERPT.search(text)
+
+
+def _numbers(prose: Sequence[Passage]) -> Iterator[Question]:
+    places = {number: passage.place for passage in prose for number in _NUMBER.findall(passage.text)}
+    for number in spread(list(places), NUMBERS):
+        yield Question("present", {"content": {"number": number, "place": places[number]}}, set())
+
+
+def _nothing_invented(regions: Sequence[Region], text: str) -> Iterator[Question]:
+    """Not where a picture, a masked region or math may rightly be written as words that the gold lacks."""
+    is_whole = all(region.content and region.label not in ("figure", "equation") for region in regions)
+    if is_whole and len(text) >= SHORTEST_PROSE and not re.search(r"[$\\]", text):
+        yield Question("no_invented_text", {"content": {"text": text}, "extra": []}, set())
 
 
 def _layouts(regions: Sequence[Region]) -> Iterator[Question]:
-    for label, content, box in spread([region for region in regions if region.label and region.box], LAYOUTS):
-        words = " ".join(content.split())[:60] if label not in ("table", "equation") else ""
-        passage = Passage(words or f"the {label}", place=(box,) if box else ())
-        yield Question("layout_kind", {"content": arg(passage), "kind": {"value": label}}, set(), "blocks")
-
-
-def _numbers(evidence: Evidence) -> Iterator[Question]:
-    numbers = dict.fromkeys(number for passage in evidence.numbers for number in _EXACT_NUMBER.findall(passage.text))
-    for number in spread(list(numbers), NUMBERS):
-        yield Question("present", {"content": {"number": number}}, set())
+    for region in spread([region for region in regions if region.label and region.box], LAYOUTS):
+        words = _words(region)[:60] if region.label not in ("table", "equation") else ""
+        passage = Passage(words or f"the {region.label}", place=(region.box,) if region.box else ())
+        yield Question("layout_kind", {"content": arg(passage), "kind": {"value": region.label}}, set(), "blocks")

@@ -1,4 +1,4 @@
-"""For a system that writes only HTML: its page as the Markdown that the official rules expect."""
+"""For a system that writes only HTML: its page as the Markdown that other benchmarks' rules expect."""
 
 import re
 
@@ -11,21 +11,22 @@ _BLOCKS = (
 
 
 def markdown_of(html: str) -> str:
-    """Blocks become paragraphs, math elements get dollars, and tables stay HTML. All other markup goes."""
+    """Blocks become paragraphs, math elements get LaTeX's brackets, and tables stay HTML. All other markup goes."""
     page = LexborHTMLParser(html)
     page.strip_tags(["head", "script", "style"])
     for math in page.css("math"):
         source = math.css_first('annotation[encoding="application/x-tex"]') or math
-        dollars = "$$" if math.attributes.get("display") == "block" else "$"
-        math.replace_with(dollars + (math.attributes.get("alttext") or source.text()).strip() + dollars)
+        latex = (math.attributes.get("alttext") or source.text()).strip()
+        math.replace_with(f"\\[{latex}\\]" if math.attributes.get("display") == "block" else f"\\({latex}\\)")
     while table := page.css_first("table"):
         table.replace_with(f"\n\n{table.html}\n\n")
     for numbered in page.css("ol"):
         start = numbered.attributes.get("start") or ""
         items = [item for item in numbered.iter() if item.tag == "li"]
         for number, item in enumerate(items, int(start) if re.fullmatch("[0-9]{1,6}", start) else 1):
-            if item.first_child and not re.match(r"\s*\(?\w{1,3}[.)、）]", item.text()):
-                (item.css_first("p") or item).first_child.insert_before(f"{number}. ")
+            first = next((node for node in item.traverse(include_text=True) if (node.text_content or "").strip()), None)
+            if first and not re.match(r"\s*\(?\w{1,3}[.)、）]", first.text()):
+                first.insert_before(f"{number}. ")
     for block in page.css(_BLOCKS):
         block.insert_before("\n\n")
         block.insert_after("\n\n")
