@@ -18,7 +18,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from opb.unit_tests.summary import summarize
+from opb.scorers.lines import summarize
 
 Line = dict[str, Any]
 

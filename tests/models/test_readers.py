@@ -140,7 +140,7 @@ def test_a_finished_empty_reply_is_a_blank_page(family):
         (
             "infinity",
             '[{"bbox":[1,1,9,9],"category":"text","text":"a "b", c"},{"category":"title","text":"d","bbox":[1,1,9,9]}]',
-            "a &quot;b&quot;, c d",
+            'a "b", c d',
             ["text", "heading"],
         ),
         (

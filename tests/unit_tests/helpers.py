@@ -40,6 +40,7 @@ ONE_OF_EACH = [
     written("list_markers", items=["a", "b"]),
     written("figure_text", content="a"),
     written("layout_kind", content={"text": "a", "place": [[0, 0, 1, 1]]}, kind={"value": "text"}),
+    written("page_has_text", min={"value": 2}),
 ]
 FORBIDDING = [
     written("absent", content="harbour dues"),

@@ -17,7 +17,9 @@ def rows(name):
     return [json.loads(line) for line in (HERE / name).read_bytes().splitlines()]
 
 
-@pytest.mark.parametrize("case", rows("cases.jsonl"), ids=lambda case: f"{case['test']['id']} {case['rule']}")
+@pytest.mark.parametrize(
+    "case", rows("cases.jsonl") + rows("output-cases.jsonl"), ids=lambda case: case.get("rule") or case["kind"]
+)
 def test_case(case):
     [test] = parsed(case["test"])
     [found] = score(case["pred"], [test])

@@ -56,14 +56,14 @@ def test_only_the_ends_of_a_page_are_searched(settings, found):
             'wanted "berth 14", nearest "berth 15": a digit differs',
         ),
         ("export duty", written("present", content="port"), 'nearest "export": it is part of a longer word'),
-        ("an internal tide", written("present", content="an inter- nal tile"), '1 character differs ("d" for "l")'),
-        ("at low wa ter", written("present", content="at low water"), "its spaces differ"),
+        ("an internal tide", written("present", content="an inter- nal tile"), 'it has "tide" for "tile"'),
+        ("at low wa ter", written("present", content="at low water"), 'it has "wa ter" for "water"'),
         ("", written("present", content="port"), "the output has no text"),
         ("$a=b+2$", written("present", content={"latex": "a=b+1"}), 'it has "2" for "1"'),
         ("b a", written("order", before="a", after="b"), '"b" does not come after "a"'),
-        (table("ab"), written("table_cell", cell="b", left="c"), 'for left wanted "c", found "a"'),
+        (table("ab"), written("table_cell", cell="b", left="c"), 'has "a" to its left; wanted "c"'),
         (table(["Leeth"]), written("table_cell", cell="Leith"), 'wanted the cell "Leith", nearest "Leeth"'),
-        ("Name: Bo", written("blank_field", label="Name:"), '"Name:" is followed by "Bo"'),
+        ("Name: Bo", written("blank_field", label="Name:"), '"Name:" should be blank, but has "Bo"'),
     ],
 )
 def test_a_failure_explains_itself(html, test, why):

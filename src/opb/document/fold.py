@@ -15,11 +15,18 @@ FAMILIES = (
     "-‐‑‒–—―−﹣－",
     "'‘’‛′ʼ`",
     '"“”‟″',
-    ",،、",
-    ".。।",
+    ",،、٬",
+    ".。।٫",
+    "%٪",
+    ":∶",
     ";؛",
     "?؟",
-    "·・‧",
+    "·・‧⋅",
+    "Δ∆",
+    "△▵",
+    "★⋆",
+    "⟨〈",
+    "⟩〉",
     "→⟶➔➜➝➞➡⭢",
     "←⟵⬅⭠",
     "↑⬆⭡",
@@ -45,8 +52,11 @@ FAMILIES = (
     "țţ",
     "ȚŢ",
     "كک",
+    *map("".join, zip("٠١٢٣٤٥٦٧٨٩", "۰۱۲۳۴۵۶۷۸۹", strict=True)),
 )
 STANDS_FOR = {member: family[0] for family in FAMILIES for member in family[1:]}
+# In an equation these are different symbols, but a text's writer takes whichever is at hand.
+ALIKE_IN_TEXT = {"∑": "Σ", "∏": "Π", "∅": "Ø", "⌀": "Ø", "∘": "°", "⋯": "…", "∙": "·"}
 IN_A_FAMILY = re.compile(f"[{''.join(STANDS_FOR)}]")
 
 # Format characters, variation selectors, fillers and the Arabic stretch.
@@ -59,6 +69,11 @@ SCRIPT = re.compile(f"[{RAISED}{LOWERED}](?:(?<=[{RAISED}])([{RAISED}]*)|[{LOWER
 CARET = re.compile(r"\^(?<=[^\s\[^].)(?:\{([^{}\n]{1,40})\}|(-?[0-9]+|[a-zA-Z]+))")
 CHECK_BOX = re.compile(r"\[ ?([xX_]?) ?\]")
 THIN_SPACE = re.compile(r"[\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")  # only a thousands mark is written so
+DEGREE = re.compile(f"(?:º|{OPEN['sup']}[o°]{CLOSE['sup']})(?:(?<=[\\d ]º)|(?<=\\d...))")
+# Stand between a digit and the digits that are raised or lowered after it, since 10⁵ is not 105.
+RAISES, LOWERS = "\u02c6", "\u02cd"
+SCRIPT_OF_DIGIT = re.compile(f"([{OPEN['sup']}{OPEN['sub']}])(?=[{MARKS}]*+[-+]?\\d)")
+ENDS_IN_DIGIT = re.compile(f"\\d[{MARKS}]*+( ?)[{MARKS}]*+\\Z")
 STROKE = "\u0336"  # strikes out the character before it
 LEADER = re.compile(r"([-._=·])(?! \1\1)(?: ?\1){3,}+")
 SPACES = re.compile(rf"[\s{MARKS}](?:[\s{MARKS}]+|(?<=[^\S \n\r]))")
@@ -74,6 +89,8 @@ RESPELLINGS = {
     "\\$": "$",
     "\\%": "%",
     "[^": "[",
+    "˚": "°",
+    "i\u0307": "i",  # what some software makes of İ in lower case
     **{fraction: " " + fraction for fraction in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"},  # 1½ is not 11/2
 }
 RESPELT = re.compile("|".join(map(re.escape, RESPELLINGS)))
@@ -90,7 +107,9 @@ class Fold(NamedTuple):
         """Marked text in normal form, with its case kept."""
         if "\u2009" in marked or "\u202f" in marked:
             marked = THIN_SPACE.sub(mark("thousands", " "), marked)
-        marked = self._sparing_distinct(normal_characters, marked)
+        marked = self._sparing_distinct(_normal_text, marked)
+        if OPEN["sup"] in marked or OPEN["sub"] in marked:
+            marked = SCRIPT_OF_DIGIT.sub(_parted_from_its_base, marked)
         marked = CHECK_BOX.sub(lambda box: "☒" if box[1] in ("x", "X") else "☐", marked).replace("''", '"')
         marked = LEADER.sub(" ", marked)
         if STROKE in marked:
@@ -98,7 +117,7 @@ class Fold(NamedTuple):
         if not self.exact_case:
             marked = self._sparing_distinct(lambda text: text.replace("ß", "ss").replace("ẞ", "SS"), marked)
         for members in self.equiv:
-            first, *others = (self._sparing_distinct(normal_characters, member) for member in members)
+            first, *others = (self._sparing_distinct(_normal_text, member) for member in members)
             for other in filter(None, others):
                 for spelling in [other] if self.exact_case else [other, other.lower(), other.upper()]:
                     marked = marked.replace(spelling, first)
@@ -114,6 +133,23 @@ class Fold(NamedTuple):
         pieces = re.split(f"({'|'.join(map(re.escape, self.distinct))})", text)
         pieces[::2] = map(rewrite, pieces[::2])
         return "".join(pieces)
+
+
+def _normal_text(marked: str) -> str:
+    if marked.isascii():
+        return normal_characters(marked)
+    for character, alike in ALIKE_IN_TEXT.items():
+        marked = marked.replace(character, alike)
+    return normal_characters(DEGREE.sub("°", marked) if "º" in marked or OPEN["sup"] in marked else marked)
+
+
+def _parted_from_its_base(script: re.Match[str]) -> str:
+    """After a space, a script may as well belong to the next word, as in `2 ¹⁴C`."""
+    base = ENDS_IN_DIGIT.search(script.string, max(script.start() - 8, 0), script.start())
+    if not base or CLOSE["sup"] in base[0] or CLOSE["sub"] in base[0]:
+        return script[0]
+    sign = RAISES if script[0] == OPEN["sup"] else LOWERS
+    return script[0] + (mark("optional", sign) if base[1] else sign)
 
 
 def normal_characters(marked: str) -> str:

@@ -65,6 +65,9 @@ LATEX_OF_MATHML = {
 _ATTRIBUTE = r"""\s*+[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?"""
 _TAG_REST = rf"""/?[a-zA-Z][\w:-]*+(?:(?:{_ATTRIBUTE}){{0,100}}+[\s/]*+>|\s+[\w-]+=["'][^<>]{{0,2000}}+>)"""
 STRAY_BRACKET = re.compile(rf"<(?!{_TAG_REST}|!--|![a-zA-Z]|\?[a-z])")
+# A browser shows a space here, but the number that opens a line is no part of the one that ends the line before.
+LINE_BETWEEN_NUMBERS = re.compile(r"\n(?:(?<=\d.)|(?<=\d[ .,].)|(?<=\d [.,].)|(?<=\d [.,] .))(?= *+(?:[.,] )?\d)", re.S)
+DESCRIPTION_CLASS = re.compile(r"\b(?:img|image)-(?:alt|description)\b")
 # Controls, private use (which holds our marks) and surrogates.
 NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\uf8ff]")
 # Tags that stay open until they are closed; and of them, those that a parser opens again in each later block.
@@ -175,7 +178,9 @@ class _Walker:
             self.characters += len(text)
             if self.characters > MAX_TEXT:
                 raise Unreadable(TOO_MUCH_TEXT)
-        self.parts.append(text.replace("\n", BREAK if "pre" in self.inside else " "))
+        if "\n" in text:
+            text = text.replace("\n", BREAK) if "pre" in self.inside else LINE_BETWEEN_NUMBERS.sub(BREAK, text)
+        self.parts.append(text.replace("\n", " "))
 
     def element(self, node: LexborNode, tag: str, depth: int) -> None:
         attributes = node.attributes
@@ -183,6 +188,9 @@ class _Walker:
         if attributes:
             style = "".join((attributes.get("style") or "").lower().split())
             if "hidden" in attributes or "display:none" in style or "visibility:hidden" in style:
+                return
+            if DESCRIPTION_CLASS.search(attributes.get("class") or "") and not self.alt_as_text:
+                self.document.alts.append(node.text())
                 return
             if style:
                 kinds += [kind for kind, pattern in KIND_OF_STYLE.items() if pattern.search(style)]

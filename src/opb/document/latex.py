@@ -14,6 +14,7 @@ MAX_REMEMBERED = 20_000
 
 # What a rendered line uses for structure, beside the marks of `sup` and `sub`.
 GAP = "\u2003"  # a `\quad`, or a space in `\text`
+THIN = "\u2009"  # any narrower space
 CELL = "\t"
 UNKNOWN = "\u2064"  # where an unknown command stood
 # A font follows its letter. These are variation selectors, which text comparisons do not see.
@@ -24,6 +25,7 @@ SIGNS = {
     "close": CLOSE,
     "row": BREAK,
     "gap": GAP,
+    "thin": THIN,
     "cell": CELL,
     "unknown": UNKNOWN,
     "fonts": dict(zip(("bold", "double-struck", "script", "fraktur", "sans-serif", "monospace"), FONTS, strict=True)),
@@ -34,6 +36,7 @@ _ENVIRONMENT = r"(?:equation|align(?:at|ed)?|gather(?:ed)?|multline|eqnarray|spl
 MATH = re.compile(
     rf"""(?=[$\\{OPEN["math"]}])(?:
       {OPEN["math"]} (?P<element>[^{CLOSE["math"]}]*+) {CLOSE["math"]}
+    | (?<!\\) \$\$ \s*+ \$\$ (?P<doubled>[^${_END}]++) \$\$ \s*+ \$\$
     | (?<!\\) \$\$ (?P<display>(?:[^${_END}]++|\$(?!\$))++) \$\$
     | (?<!\\) \\\[ (?P<brackets>(?:[^\\{_END}]++|\\[^][])*+) \\\]
     | (?<!\\) \\\( (?P<parentheses>(?:[^\\{_END}]++|\\[^()])*+) \\\)
@@ -44,6 +47,14 @@ MATH = re.compile(
     re.VERBOSE,
 )
 ARRAY_COLUMNS = re.compile(r"\\begin\{array\}\s*\{(?:[^{}]|\{[^{}]*+\})*+\}")  # KaTeX knows no `@{}` or `p{2cm}`
+DELIMITED = re.compile(
+    r"\$++(.*?)(?<!\\)\$*+|([^$]*[^$\\])\$++|\\\[((?:(?!\\\]).)*+)\\\]|\\\(((?:(?!\\\)).)*+)\\\)", re.S
+)
+TAG = re.compile(r"\\tag(\*?)\s*+(\d|\{(?:[^{}]|\{[^{}]*+\})*+\})|\\l?eqno\s*+\{?\s*+(\([^()]*+\)|[\d.]++)\s*+\}?")
+# A writer of Markdown may escape these in math too. Before a word, `\_` is an underscore.
+ESCAPED = re.compile(r"\\(?<!\\\\)(\*|_(?=[{\\]|[^\W_](?![a-z])))|(\\(?:text|mathrm|mathtt)\w*+\s*+\{[^{}]*+\})")
+# A command for one symbol, such as the `\pm` of "3.4 \pm 0.2", and no part of a file's path.
+LONE_COMMAND = re.compile(r"\\(?<![^\W\d]\\)(?<![:\\.]\\)[a-zA-Z]{2,}+(?![\\{_^]|\.\w)")
 COMMAND = re.compile(r"\\[a-zA-Z]+")
 LINE = re.compile(rf"[^\n\r{MARKS}]+")
 
@@ -70,8 +81,10 @@ def find_formulas(marked: str) -> list[Formula]:
         if inline and _is_between_prices(inline, marked[found.end() : found.end() + 1]):
             searched = found.end() - 1
             continue
-        latex = _without_marks(found[found.lastgroup or 0].strip().strip("$"))
-        display = found.lastgroup in ("display", "brackets", "environment")
+        latex = _without_marks(found[found.lastgroup or 0].strip())
+        while inner := DELIMITED.fullmatch(latex):
+            latex = inner[inner.lastindex or 0].strip()
+        display = found.lastgroup in ("display", "doubled", "brackets", "environment")
         formulas += [*_bare_lines(marked, done, found.start()), Formula(*found.span(), latex, display)]
         done = searched = found.end()
     return formulas + _bare_lines(marked, done, len(marked))
@@ -90,12 +103,15 @@ def _is_between_prices(inline: str, following: str) -> bool:
 def _bare_lines(marked: str, start: int, end: int) -> list[Formula]:
     if marked.find("\\", start, end) < 0:
         return []
-    lines = (line for line in LINE.finditer(marked, start, end) if COMMAND.search(line[0]) and "$" not in line[0])
-    return [
-        Formula(*line.span(), line[0], bare=True)
-        for line in lines
-        if not re.search(r"[^\W\d_]{4}", re.sub(r"\\[a-zA-Z]+(?:\{[a-zA-Z *]*\})?", " ", line[0]))
-    ]
+    formulas = []
+    for line in LINE.finditer(marked, start, end):
+        if "\\" not in line[0] or not COMMAND.search(line[0]):
+            continue
+        if "$" in line[0] or re.search(r"[^\W\d_]{4}", re.sub(r"\\[a-zA-Z]+(?:\{[a-zA-Z *]*\})?", " ", line[0])):
+            formulas += [Formula(*at.span(), at[0], bare=True) for at in LONE_COMMAND.finditer(marked, *line.span())]
+        else:
+            formulas.append(Formula(*line.span(), line[0], bare=True))
+    return formulas
 
 
 def _without_marks(latex: str) -> str:
@@ -110,14 +126,21 @@ def with_math_rendered(marked: str, formulas: list[Formula]) -> str:
     pieces, done = [], 0
     for formula in formulas:
         line = rendered(formula.latex, mend=not formula.bare)
-        if formula.bare and (line is None or UNKNOWN in line):
+        if formula.bare and (not line or UNKNOWN in line):
             continue
         # Whatever else opened or closed inside the formula still does.
         marks = [sign for sign in MARK.findall(marked, formula.start, formula.end) if sign not in _OWN_MARKS]
         math = mark("math", formula.latex if line is None else line) + "".join(marks)
+        if "\\tag" in formula.latex or "eqno" in formula.latex:
+            math += "".join(mark("optional", f" {_number(tag)}") for tag in TAG.finditer(formula.latex))
         pieces += [marked[done : formula.start], f"{BREAK}{math} " if formula.display else math]
         done = formula.end
     return "".join(pieces) + marked[done:]
+
+
+def _number(tag: re.Match[str]) -> str:
+    number = re.sub(r"\\[a-zA-Z]*+|[{}$\s]", "", tag[2] or tag[3] or "")
+    return number if tag[1] or number.startswith("(") or tag[3] else f"({number})"
 
 
 _OWN_MARKS = {side[kind] for side in (OPEN, CLOSE) for kind in ("math", "sup", "sub")}
@@ -165,11 +188,19 @@ def _mend(latex: str) -> str:
     return "".join(pieces) + "{}{}" + "}" * depth
 
 
+def for_katex(latex: str) -> str:
+    """The same math without its number, and without spellings that KaTeX would take for something else."""
+    if "\\" in latex:
+        latex = ARRAY_COLUMNS.sub(r"\\begin{array}{c}", TAG.sub(" ", latex))
+    if "\\_" in latex or "\\*" in latex:
+        latex = ESCAPED.sub(lambda found: found[1] or found[2], latex)
+    # To TeX a `%` starts a comment, but an output that has one means a percentage.
+    return re.sub(r"(?<!\\)%", r"\\%", latex) if "%" in latex else latex
+
+
 def _katex(sources: list[str]) -> list[str | None]:
     if not sources:
         return []
-    sources = [ARRAY_COLUMNS.sub(r"\\begin{array}{c}", source) for source in sources]
-    # To TeX a `%` starts a comment, but an output that has one means a percentage.
-    short = [re.sub(r"(?<!\\)%", r"\\%", source) if len(source) <= MAX_LATEX else "}" for source in sources]
+    short = [for_katex(source) if len(source) <= MAX_LATEX else "}" for source in sources]
     lines: list[str | None] = javascript.call(SCRIPTS, "render", short, SIGNS)
     return lines

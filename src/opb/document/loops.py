@@ -7,7 +7,8 @@ from rapidfuzz.distance import Postfix
 LONGEST_UNIT = 4_000  # characters; a model may go round several whole blocks
 SHORTEST_LOOP = 1_000  # characters; a page may well end with a few equal lines
 SURE_LOOP = 6_000  # and with many, or with a long rule, but with no more than this
-# Stands where a loop was taken out, so that the test for repeats still fails the page.
+LONGEST_LOOP = 200_000  # a longer one stays, and fails its page as a runaway
+# Stands where a loop of words was taken out, so that the tests against surplus text still fail the page.
 LOOPED = "<!-- the reply looped here -->"
 ROUND_END = re.compile(r'.*?(?:</tr>|</div>|"\s*\}|\n|\\n)')
 
@@ -27,6 +28,15 @@ def is_looping(text: str) -> bool:
     return any(loop_length(ending, 250) for ending in (text, text[:-50]))
 
 
+def loop_mark(removed: str) -> str:
+    return f"\n\n{LOOPED}" if _has_words(removed) else ""
+
+
+def _has_words(text: str) -> bool:
+    """The text may begin and end inside a tag."""
+    return re.search(r"[^\W_]", re.sub(r"<[^<>]*+(?:>|\Z)|\A[^<>]*+>", "", text)) is not None
+
+
 def without_loop(text: str, cut: bool = False) -> str:
     """The text with one round of the loop that it ends in, if it does. `cut` says that it is known to be unfinished."""
     body = text.rstrip()
@@ -36,8 +46,8 @@ def without_loop(text: str, cut: bool = False) -> str:
     # The loop goes back as far as the text equals itself, shifted by one round.
     start = len(body) - length - Postfix.similarity(body[:-length], body[length:])
     unit, last_line = body[start : start + length], body.rpartition("\n")[2]
-    may_be_finished = f"\n{last_line}\n" in unit * 2 or not re.search(r"[^\W_]", unit)
-    if len(body) - start < (SURE_LOOP if may_be_finished and not cut else SHORTEST_LOOP):
+    may_be_finished = f"\n{last_line}\n" in unit * 2 or not _has_words(unit)
+    if not (SURE_LOOP if may_be_finished and not cut else SHORTEST_LOOP) <= len(body) - start <= LONGEST_LOOP:
         return text
     kept = body[: start + 2 * length - 1]  # this holds a whole round, wherever one begins
     ends = (ROUND_END.match(kept, start + length - 1), re.compile(r".*?\s").match(kept, start + length - 1))

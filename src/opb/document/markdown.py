@@ -1,148 +1,203 @@
 """The one converter from Markdown to HTML. It changes markup only: what a parser wrote as text stays text.
 
-Math is set aside while markdown-it reads the rest, and put back as it was written, delimiters included.
+Models do not write CommonMark, so their dialects are made regular first, and pulldown-cmark reads the result. Math
+and code are set aside meanwhile, and put back as they were written.
 """
 
 import html
 import re
-from functools import cache
-from typing import TYPE_CHECKING, Any
 
-from opb.document.wrapping import unwrap, without_tokens
+import pyromark
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_core import StateCore
-
-MAX_CHARACTERS = 1_000_000
-MAX_RUN = 4_000  # characters of one paragraph that markdown-it reads at a time
+from opb.document.emphasis import with_emphasis_as_tags
+from opb.document.html import MAX_CHARACTERS
+from opb.document.tables import with_tables_as_html
+from opb.document.tags import BLOCK_TAGS, stretches, with_text_escaped
+from opb.document.wrapping import PAGE_LANGUAGES, Fence, fences, page_of, picture
 
 # Noncharacters, which Unicode reserves for a program's own use.
-ASIDE, END, BORDER = "\ufdd0", "\ufdd1", "\ufdd2"
+ASIDE, END, ITEM = "\ufdd0", "\ufdd1", "\ufdd2"
 
 # Each body stops at the next opener of its kind, which keeps the search linear.
-_INSIDE = rf"(?!\n[ \t]*\n|</[a-z]|<br|<t[dhr]\b)(?:\\[^{BORDER}]|[^\\`{BORDER}])"
-_DOLLAR_BODY = rf"(?:(?!\$){_INSIDE})"
+_PLAIN = r"[^\\`$<\n]++|\n(?![ \t]*+\n)|<(?!/[a-z]|br|t[dhr]\b)"
+_MATH = rf"(?:{_PLAIN}|\\.)"
 _ENVIRONMENT = r"(?:equation|align|aligned|gather|multline|eqnarray|array|cases|[pbv]?matrix)\*?"
-_VERBATIM = re.compile(
-    rf"""(?=[\\$<]) (?:
-      (?P<escape> \\[\\$] | \\\[ [\d,\s–-]++ \\\] )                           # not math: \$5 and \[12\]
-    | (?P<markup> <math\b (?:(?!</?math\b).)*+ </math> )
-    | \$\$ \s*+ {_DOLLAR_BODY}++ \s*+ \$\$
-    | \\\[ \s*+ (?:(?!\\[\[\]]){_INSIDE})++ \s*+ \\\]
-    | \\\( (?:(?!\\[()]){_INSIDE})++ \\\)
-    | \\begin\{{(?P<name>{_ENVIRONMENT})\}} (?:(?!\\(?:begin|end)\{{(?P=name)\}}){_INSIDE})*+ \\end\{{(?P=name)\}}
-    | \$ (?={_DOLLAR_BODY}*?(?:\\[a-zA-Z,;{{]|\^|_\{{)) {_DOLLAR_BODY}++ \$(?!\d)  # LaTeX, however it is spaced
-    | \$ (?![\s)]|\d[^$\s]*+\s) {_DOLLAR_BODY}++ (?<!\s)\$(?!\d)               # any other that is no price
-    | < (?:[\w.+-]++@|https?://) [^\s<>{BORDER}]++ >
-    )""",
+_DISPLAY = rf"\$\$ \s*+ {_MATH}++ \s*+ \$\$"
+VERBATIM = re.compile(
+    rf"""
+      \\ (?: (?P<escape> [\\$`] | \[ [\d,\s–-]++ \\\] )                                  # not math: \$5 and \[12\]
+           | (?P<bracket> < ) (?!/t[dh]>|br)
+           | \[ \s*+ (?:{_PLAIN}|\$|\\[^\[\]])++ \s*+ \\\]
+           | \( (?:{_PLAIN}|\$|\\[^()])++ \\\)
+           | begin\{{(?P<name>{_ENVIRONMENT})\}}
+             (?:{_PLAIN}|\$|\\(?!(?:begin|end)\{{(?P=name)\}}).)*+ \\end\{{(?P=name)\}} )
+    | \$ (?: \$ \s*+ (?P<doubled> {_DISPLAY} | \$ {_MATH}++ \$(?!\$) ) \s*+ \$\$
+           | \$ \s*+ (?:{_MATH}|\$(?=[^$\n]{{1,80}}+\$[^$]))++ \s*+ \$\$
+           | (?=[^$]{{0,2000}}?(?:\\[a-zA-Z,;{{]|\^|_\{{)) {_MATH}++ \$(?!\d)            # LaTeX, however it is spaced
+           | (?![\s)]|\d[^$\s]*+\s) {_MATH}++ (?<!\s)\$(?!\d) )                          # any other that is no price
+    | < (?: (?P<markup> (?P<element>math|pre|svg|script|style|textarea)\b (?:[^<]++|<(?!/?(?P=element)\b))*+
+                        </(?P=element)> | !-- (?:[^<-]++|-(?!->)|<(?!!--))*+ --> | !(?i:doctype)[^<>]*+> )
+          | (?:[\w.+-]++@|https?://) [^\s<>]++ > )
+    | ` (?<!``)(?P<ticks>`*+) (?P<code> (?:[^`<\n]++|<(?!/t[dh]>))++ ) `(?P=ticks)(?!`)
+    | !\[ (?P<alt> (?:[^\[\]]++|\[[^\[\]]*+\])*+ ) \]
+      (?: \( (?P<source> (?:[^()\n]++|\([^()\n]*+\))*+ ) \) | (?=\n|\Z) )
+    """,
     re.VERBOSE | re.DOTALL,
 )
-_LATEX_COMMAND = re.compile(r"\\[a-zA-Z]{2,}+[{_^]")
-_LATEX_MARK = re.compile(r"\\[\\,;:!{}]|(?<!\\)_(?=[{\\])|(?<=[{^])\*")
-_DATA_URL = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{100,}")
-_PLACEHOLDER = re.compile(rf"{ASIDE}(\d+){END}")
-_BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
-_PIPE = re.compile(r"(?<!\\)\|")
-# A run ends at the best place in reach: a line's end, a tag, a space, or anywhere outside a placeholder.
-_RUN_ENDS = (r"(?:\Z|(?<=\n))", "(?=<)", "(?= )", rf"(?!\d{{0,7}}{END})")
-_RUN = re.compile("|".join(f".{{1,{MAX_RUN}}}{end}" for end in _RUN_ENDS), re.DOTALL)
+PLACEHOLDER = re.compile(rf"{ASIDE}(\d+){END}")
+LATEX_LINE = re.compile(r"\\[a-zA-Z]{2,}+[{_^]")
+LATEX_MARK = re.compile(r"\\[\\,;:!{}]|(?<!\\)_(?=[{\\])|(?<=[{^])\*")
+LATEX_STYLE = re.compile(r"\\(text(?:bf|it|su(?:per|b)script)|emph|(?:sub)*section\*?|title)\{([^{}\\\n]*+)\}(?![_^])")
+TAG_OF_STYLE = {"textbf": "b", "textit": "i", "emph": "i", "textsuperscript": "sup", "textsubscript": "sub"}
+TAG_OF_STYLE |= {"title": "h1", "section": "h2", "subsection": "h3"}
+BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
+
+_PICTURE = r"(?:image|picture|photo(?:graph)?|figure|illustration|logo|chart|graph|diagram|icon|图片|图像)"
+DESCRIBED = re.compile(
+    rf"\[(?<![\\\]]\[){_PICTURE}(?: ?description| ?描述)?(?:[:：]| of | showing )([^\[\]]{{1,2000}}+)\](?![(\[])"
+    rf"|\n[*_]*+(?:image|picture|figure)(?: /page/\S++)? description[*_]*+:([^\n]++)",
+    re.IGNORECASE,
+)
+# In `[Part A](10pts)` there is no address, and `[1]: Smith` is a reference.
+NO_LINK = re.compile(r"\](?:\((?![#/<)]|\.\.?/|url\)|link\)|[a-z]++:\S|[^\s()]*?\w\.[a-zA-Z]{2})|:)")
+LINE_OPENING = re.compile(
+    r"""\n(?=[ \t#>*+\d-])(?:
+        [ \t]*+ (?: (?P<number>[1-9]\d{0,8}+|0)[.)](?=[ \n]|\Z) | (?P<zeros>0\d++)(?=[.)]\ ) )
+      | [ \t]*+ (?P<heading>\#{1,6}+) (?: (?:\ ++\#++)++(?=\ ) | (?<=\#\#)(?=[^\W\d]) )
+      | [ \t]*+ (?P<leader> (?:[-+]\ ++){3,}+(?=\S) | (?:>\ ?){8} | >(?=[\d=]) )
+      | [ \t]{4,}+ (?![-*+]\ )
+    )""",
+    re.VERBOSE,
+)
+NUMBERED_ITEM = re.compile(rf"(?:<li>(\n<p>)?)? ?{ITEM}(\d++){END} ?")
+BLOCK_TAG = re.compile(rf"(</?(?:{'|'.join(sorted(BLOCK_TAGS))})\b[^<>]*+>)", re.IGNORECASE)
+INLINE_MARKUP = re.compile(r"\\|_[^_<]*+_|\]\(")
+
+_parser = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)  # for a table inside a quotation
 
 
 def to_html(markdown: str) -> str:
-    if len(markdown) > MAX_CHARACTERS:
-        return html.escape(markdown)  # a runaway: the scorer fails it for its length
-    text, language = unwrap(re.sub(f"[{ASIDE}{END}{BORDER}]", "", markdown))
-    text = without_tokens(text)
-    if language == "html":
+    text, language = page_of(re.sub(f"[{ASIDE}{END}{ITEM}\ufeff]", "", markdown))
+    if len(text) > MAX_CHARACTERS:
+        return html.escape(text)  # a runaway: the scorer fails it for its length
+    if language in ("html", "xhtml"):
         return text
-    kept: list[str] = []
-    text = _set_aside(text, kept)
-    return _PLACEHOLDER.sub(lambda match: kept[int(match[1])], _parser().render(text))
+    aside = _Aside()
+    text = _with_fences_read(text, aside)
+    text = VERBATIM.sub(aside.verbatim, with_tables_as_html(text))
+    if "\\" in text:
+        text = _with_bare_latex_read(text, aside)
+    text = DESCRIBED.sub(lambda found: "\n" * bool(found[2]) + aside.keep(picture(found[1] or found[2])), "\n" + text)
+    text = NO_LINK.sub(lambda found: "]\\" + found[0][1], with_emphasis_as_tags(with_text_escaped(text)))
+    converted = "".join(_in_html(part) if is_html else _blocks(part) for part, is_html in stretches(text))
+    return aside.put_back(converted)
 
 
-def _set_aside(text: str, kept: list[str]) -> str:
-    """Swap what Markdown would damage for placeholders, and add its HTML to `kept`."""
+class _Aside:
+    """Holds the HTML of what Markdown would damage, which a placeholder stands for."""
 
-    def keep(match: re.Match[str]) -> str:
-        if match.lastgroup == "escape":
-            return match[0]
-        written = match[0].replace(BORDER, "")
-        if match.lastgroup != "markup":
-            written = _BARE_AMPERSAND.sub("&amp;", written).replace("<", "&lt;").replace(">", "&gt;")
-        kept.append(written if match.lastgroup == "markup" else written.replace('"', "&quot;"))
-        return f"{ASIDE}{len(kept) - 1}{END}"
+    def __init__(self) -> None:
+        self._kept: list[str] = []
 
-    text = _VERBATIM.sub(keep, _mark_cell_borders(text)).replace(BORDER, "")
-    lines = [_LATEX_MARK.sub(keep, line) if _LATEX_COMMAND.search(line) else line for line in text.split("\n")]
-    return _DATA_URL.sub(keep, "\n".join(_widen_tables(lines)))
+    def keep(self, converted: str) -> str:
+        self._kept.append(converted)
+        return f"{ASIDE}{len(self._kept) - 1}{END}"
 
+    def text(self, written: str) -> str:
+        if "&" in written:
+            written = BARE_AMPERSAND.sub("&amp;", written)
+        return self.keep(written.replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;"))
 
-def _tables(lines: list[str]) -> list[range]:
-    """The lines of each pipe table: its header, its rule and its rows."""
-    tables = []
-    start = None
-    for number, line in enumerate([*lines, ""]):
-        if start is not None and "|" not in line:
-            tables.append(range(start, number))
-            start = None
-        elif start is None and number and "|" in lines[number - 1] and _TABLE_RULE.fullmatch(line):
-            start = number - 1
-    return tables
+    def verbatim(self, found: re.Match[str]) -> str:
+        if found.lastgroup == "escape":
+            return found[0]
+        if found["markup"]:
+            return self.keep(found[0])
+        if found["bracket"]:
+            return "&lt;"
+        if found["code"]:
+            return self.keep(f"<code>{html.escape(found['code'].strip())}</code>")
+        if found["alt"] is not None:
+            alt, source = (re.sub(r"\\(\W)", r"\1", found[name] or "") for name in ("alt", "source"))
+            return self.keep(f'<img src="{html.escape(source)}" alt="{html.escape(html.unescape(alt))}">')
+        return self.text(f"$${found['doubled'].strip('$')}$$" if found["doubled"] else found[0])
 
-
-def _width(row: str) -> int:
-    return len(_PIPE.findall(row.strip().removeprefix("|").removesuffix("|"))) + 1
-
-
-def _mark_cell_borders(text: str) -> str:
-    """Keep math from spanning cells, as in `| US$ | C$ |`. Only a row with pipes to spare can hold a `$|x|$`."""
-    lines = text.split("\n")
-    for table in _tables(lines):
-        columns = _width(lines[table[1]])
-        for number in table:
-            fits = _width(lines[number]) <= columns
-            lines[number] = (_PIPE.sub(BORDER + "|", lines[number]) if fits else lines[number]) + BORDER
-    return "\n".join(lines)
+    def put_back(self, converted: str) -> str:
+        """What was kept may hold a placeholder itself, as a comment may hold a fence."""
+        return PLACEHOLDER.sub(lambda found: self.put_back(self._kept[int(found[1])]), converted)
 
 
-def _widen_tables(lines: list[str]) -> list[str]:
-    """Markdown drops the cells beyond a table's header, and reads no table if the header and its rule differ."""
-    for table in _tables(lines):
-        header, rule = table[:2]
-        columns = max(_width(lines[number]) for number in table if number != rule)
-        if columns * len(table) > 2 * sum(len(lines[number]) for number in table):
-            lines[rule] = ""  # nearly all its cells would be padding, at a cost far beyond its length: read it as text
-        elif not columns == _width(lines[header]) == _width(lines[rule]):
-            lines[header] = lines[header].rstrip().removesuffix("|") + "|" + " |" * (columns - _width(lines[header]))
-            lines[rule] = "|" + "---|" * columns
-    return lines
+def _with_fences_read(text: str, aside: _Aside, depth: int = 0) -> str:
+    pieces, done = [], 0
+    for fence in fences(text):
+        pieces += [text[done : fence.start], "\n", _read_fence(fence, aside, depth), "\n"]
+        done = fence.end
+    return "".join(pieces) + text[done:]
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # Off: indented code, since parsers indent prose; link definitions, which would swallow `[1]: Smith`.
-    parser = MarkdownIt().enable(["table", "strikethrough"]).disable(["code", "reference", "autolink"])
-    parser.normalizeLink = lambda url: url  # type: ignore[method-assign]  # it would encode placeholders
-    parser.core.ruler.at("inline", _read_inline)
-    parser.add_render_rule("list_item_open", _render_item)
-    return parser
-
-
-def _read_inline(state: "StateCore") -> None:
-    """Read a long paragraph in runs: markdown-it takes quadratic time over one that is full of unclosed markup."""
-    for token in state.tokens:
-        if token.type == "inline":
-            token.children = []
-            for run in _RUN.findall(token.content):
-                token.children += state.md.inline.parse(run, state.md, state.env, [])
+def _read_fence(fence: Fence, aside: _Aside, depth: int) -> str:
+    """A model fences a table or an equation to say what notation it is in. Any other fence is code on the page."""
+    language, body = fence.language, fence.body
+    is_table = re.match(r"\s*+(?:<table\b|\|[^\n]*+\n[ |:]*+--)", body) and language in (*PAGE_LANGUAGES, "", "table")
+    if is_table or (language in ("markdown", "md") and depth < 2):
+        return _with_fences_read(body, aside, depth + 1)
+    if language in ("latex", "tex", "math", "otsl") and not re.search(r"\\(?:documentclass|usepackage)", body):
+        is_delimited = language == "otsl" or re.search(r"\$|(?<!\\)\\[\[(]|\\begin\{(?:tab|long)", body)
+        return body if is_delimited else aside.text(f"$$\n{body}$$")
+    code = aside.keep(f"<pre><code>{html.escape(body, quote=False)}</code></pre>")
+    return f"<figure>{code}</figure>" if language == "mermaid" else f"<div>{code}</div>"
 
 
-def _render_item(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> Any:
-    """Keep each item's written number, where Markdown would count from the first."""
-    if tokens[index].info:
-        tokens[index].attrSet("value", int(tokens[index].info))
-    return renderer.renderToken(tokens, index, options, env)
+def _with_bare_latex_read(text: str, aside: _Aside) -> str:
+    """Outside math, LaTeX's styles are styles, and a line of other commands keeps its backslashes and scripts."""
+
+    def styled(found: re.Match[str]) -> str:
+        tag = TAG_OF_STYLE.get(found[1].rstrip("*"), "h4")
+        return f"<{tag}>{found[2]}</{tag}>"
+
+    if not LATEX_LINE.search(text):
+        return text
+    lines = LATEX_STYLE.sub(styled, text).split("\n")
+    return "\n".join(
+        LATEX_MARK.sub(lambda sign: aside.text(sign[0]), line) if LATEX_LINE.search(line) else line for line in lines
+    )
+
+
+def _blocks(markdown: str) -> str:
+    if not markdown or markdown.isspace():
+        return ""
+    markdown = LINE_OPENING.sub(_line_opening, markdown)
+    converted = _parser.html(markdown)
+    if "<pre><code>" in converted:  # parsers indent prose, so an indent makes no code
+        converted = _parser.html(re.sub(r"(?m)^[ \t]++|(?<=[ \t])[ \t]++", "", markdown).replace("\t", " "))
+    if ITEM in converted:  # each item keeps its written number, where Markdown would count from the first
+        converted = NUMBERED_ITEM.sub(_numbered_item, converted)
+    return converted
+
+
+def _line_opening(found: re.Match[str]) -> str:
+    if found["number"]:
+        return f"{found[0]} {ITEM}{found['number']}{END}"
+    if found["zeros"]:
+        return f"\n{found['zeros']}\\"
+    if found["leader"]:
+        return f"\n\\{found['leader']}"
+    return f"\n{found['heading']} " if found["heading"] else "\n"
+
+
+def _numbered_item(found: re.Match[str]) -> str:
+    return f'<li value="{found[2]}">{found[1] or ""}' if found[0].startswith("<li>") else " "
+
+
+def _in_html(written: str) -> str:
+    """Between the tags of blocks, such as in a cell, only inline Markdown is read."""
+    if not INLINE_MARKUP.search(written):
+        return written + "\n"
+    pieces = BLOCK_TAG.split(written)
+    pieces[::2] = (_inline(piece) if INLINE_MARKUP.search(piece) else piece for piece in pieces[::2])
+    return "".join(pieces) + "\n"
+
+
+def _inline(markdown: str) -> str:
+    """A space that is written as a reference keeps the line from opening any block."""
+    return _parser.html("&#32;" + markdown.replace("\n", " ")).removeprefix("<p> ").removesuffix("</p>\n")

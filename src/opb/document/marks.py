@@ -11,7 +11,9 @@ BREAK = "\r"  # a line break inside a block
 
 STYLES = ("bold", "italic", "underline", "strike", "sup", "sub", "inserted", "code")
 # A `marker` is a list's number or bullet that the browser draws, and an `item` is the rest of a numbered one.
-KINDS = (*STYLES, "math", "marker", "item", "heading", "image", "figure", "caption", "table", "cell", "thousands")
+# What is `optional` a match may leave out, such as the number that LaTeX sets beside an equation.
+STRUCTURE = ("marker", "item", "heading", "image", "figure", "caption", "table", "cell")
+KINDS = (*STYLES, "math", *STRUCTURE, "thousands", "optional")
 
 OPEN = {kind: chr(0xE000 + 2 * number) for number, kind in enumerate(KINDS)}
 CLOSE = {kind: chr(0xE001 + 2 * number) for number, kind in enumerate(KINDS)}

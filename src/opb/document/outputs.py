@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -11,7 +11,8 @@ from opb.document.grammars import Grammar
 from opb.document.html import MAX_CHARACTERS
 from opb.document.markdown import to_html
 from opb.document.replies import Size, read_reply
-from opb.document.wrapping import unwrap
+from opb.document.wrapping import unwrap, without_tokens
+from opb.util.cached import cached
 
 UNKNOWN_SCALE = "the boxes' scale is unknown, so layout is not graded: give it with --box-scale"
 
@@ -32,25 +33,42 @@ TEXT_KEYS = ("text", "content", "text_content", "block_content")
 BOX_KEYS = {"bbox": None, "box": None, "block_bbox": None, "bbox_2d": 1000}  # with what a box is divided by, if known
 
 
-def read_outputs(written: Mapping[str, Any], box_frame: Size | None = None) -> dict[str, Any]:
+class Outputs(dict[str, Any]):
+    """What `read_outputs` gives."""
+
+    @cached
+    def written(self) -> Literal["html", "markdown"]:
+        """The text that the parser wrote. A run keeps the HTML that was made of Markdown beside it."""
+        markdown = self.get("markdown")
+        return "markdown" if isinstance(markdown, str) and to_html(markdown) == self["html"] else "html"
+
+
+def read_outputs(written: Mapping[str, Any], box_frame: Size | None = None) -> Outputs:
     """A page's outputs with all that they imply: HTML for Markdown, and the text and blocks of a model's raw reply.
 
     `box_frame` is the page's width and height in the unit of the boxes, for a reply that does not tell it. Without
     one, such a reply gives no blocks, and `notes` says so. What is malformed stays, and fails the tests that read it.
     """
-    outputs = {name: value for name, value in written.items() if value is not None}
+    if isinstance(written, Outputs):
+        return written
+    outputs = Outputs({name: value for name, value in written.items() if value is not None})
     texts = [name for name in ("html", "markdown") if name in outputs]
     text = outputs[texts[0]] if len(texts) == 1 and "blocks" not in outputs else None
     if isinstance(text, str) and len(text) <= MAX_CHARACTERS and (grammar := grammar_of(text)):
         del outputs[texts[0]]
         outputs |= _read_raw_reply(text, grammar, box_frame)
-    if "html" not in outputs and isinstance(outputs.get("markdown"), str):
+    if isinstance(outputs.get("html"), str):
+        outputs["html"] = without_tokens(unwrap(outputs["html"])[0])
+    elif "html" not in outputs and isinstance(outputs.get("markdown"), str):
         outputs["html"] = to_html(outputs["markdown"])
+        vars(outputs)["written"] = "markdown"
     return outputs
 
 
 def grammar_of(reply: str) -> Grammar | None:
     """The grammar of a reply that is made of blocks."""
+    if not any(sign in reply for sign in ("box", "<|/", "](")):
+        return None
     text = unwrap(reply)[0]
     if array := JSON_ARRAY.match(text):
         keys = {key for found in loose_json.objects(text[array.end() : 20_000]) for key in found.fields}

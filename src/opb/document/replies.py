@@ -10,14 +10,14 @@ from typing import Any, TypedDict
 
 from opb.document.grammars import READERS, TAG, Grammar, Part, boxes
 from opb.document.labels import Block, Layout, plain
-from opb.document.loops import LOOPED, without_loop
+from opb.document.loops import loop_mark, without_loop
+from opb.document.tags import with_descriptions_as_images
 from opb.document.text import line_of
-from opb.document.wrapping import unwrap, without_tokens
+from opb.document.wrapping import picture, unwrap, without_tokens, without_unfinished_markup
 
 # In these, a model writes a description or a chart's data, which is no text of the page.
 DESCRIBED = {"image", "picture", "figure", "chart", "diagram", "headerimage", "footerimage"}
 WHOLE = re.compile(r"</(?:tr|p|li|div|h[1-6])>|\S[ \t]*+\n|\"\s*+\}")
-TAG_STUB = re.compile(r"""<(?:[|｜/][^<>\s]*+|[a-zA-Z_]*+(?:\s[\w-]*+(?:="?[^<>"]*+"?)?)*+)\Z""")
 MATH = re.compile(r"(<math\b[^<>]*+>)((?:(?!</?math\b).)*+)(?=</math>)", re.DOTALL)
 TAG_OR_SIGN = re.compile(rf"{TAG.pattern}|<", re.IGNORECASE)
 MATH_DELIMITER = re.compile(r"\$|(?<!\\)\\[\[(]|<math\b")
@@ -76,23 +76,9 @@ def read_reply(
     kept = _without_looped_parts(parts, len(text) < len(whole))
     probabilities = Tokens(reply, tokens, max(reply.find(whole), 0)) if tokens else None
     read = assemble(kept, grammar, size, probabilities, turns)
-    if len(text) < len(whole) or len(kept) < len(parts):
-        read["html" if "html" in read else "markdown"] += f"\n\n{LOOPED}"
+    removed = whole[len(text) :] + "".join(part.content for part in parts[len(kept) :])
+    read["html" if "html" in read else "markdown"] += loop_mark(removed)
     return read
-
-
-def without_unfinished_markup(text: str, cut: bool = False) -> str:
-    """A text that was cut off, less its last tag or table row if that is unfinished."""
-    stub = TAG_STUB.search(text, max(len(text) - 300, 0))
-    if stub and (cut or re.search(r"[\n>]<|<[/|td]|=|<$", text[max(stub.start() - 1, 0) :])):  # else it may be `a<b`
-        text = text[: stub.start()]
-    unclosed = text.count("<table") - text.count("</table>")
-    if unclosed <= 0:
-        return text
-    row = text.rfind("<tr")
-    if row > text.rfind("</tr>") > text.rfind("<table"):
-        text = text[:row]
-    return text + "</table>" * unclosed
 
 
 def _without_looped_parts(parts: list[Part], looped: bool) -> list[Part]:
@@ -144,9 +130,7 @@ def assemble(
 def clean(content: str, grammar: Grammar) -> str:
     for pattern, replacement in grammar.rewrite:
         content = re.sub(pattern, replacement, content)
-    # Nanonets puts a description between <img> and </img>.
-    content = re.sub(r"<img>((?:(?!</?img>).)*+)</img>", lambda image: picture(image[1]), content, flags=re.S)
-    return without_tokens(content).strip()
+    return with_descriptions_as_images(without_tokens(content)).strip()
 
 
 def _add_blocks(layout: Layout, part: Part, text: str, tokens: Tokens | None) -> None:
@@ -174,12 +158,6 @@ def _escape_signs(html: str) -> str:
     """Write each `<` that opens no tag as `&lt;`. In <math> there is LaTeX, and so no tag."""
     html = MATH.sub(lambda math: math[1] + math[2].replace("<", "&lt;"), html)
     return TAG_OR_SIGN.sub(lambda match: match[0] if match["name"] else "&lt;", html)
-
-
-def picture(description: str | None) -> str:
-    """A description is not printed on the page, so it goes where it is not read as text."""
-    words = " ".join((description or "").split())
-    return f'<img alt="{escape(words)}">' if words else ""
 
 
 def as_picture(content: str) -> str:

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from html import escape
 from typing import NamedTuple
+
+from opb.document.loops import loop_mark, without_loop
 
 PAGE_LANGUAGES = ("markdown", "md", "gfm", "html", "xhtml")  # a fence of these holds a page, and no code
 
@@ -13,6 +16,8 @@ SPECIAL_TOKEN = re.compile(
     r"<[|｜](?:(det|box|quad)(?:_start)?\|>[^<]{0,2000}+<\|/?\1(?:_end)?|[^<>|｜\n]{1,40}+)[|｜]>"
     r"|<(?:loc_\d++|[xy]_[\d.]++|class_[\w-]++|end_of_(?:turn|utterance)|eos)>"
 )
+EMBEDDED_FILE = re.compile(r";base64,(?:[A-Za-z0-9+/=]{60,}+\n?)++[A-Za-z0-9+/=]*+")
+TAG_STUB = re.compile(r"""<(?:[|｜/][^<>\s]*+|[a-zA-Z_]*+(?:\s[\w-]*+(?:="?[^<>"]*+"?)?)*+)\Z""")
 FRONT_MATTER = re.compile(r"\s*+---\n((?:[a-z_]++: [^\n]*+\n)++)---(?:\n|\Z)")
 FENCE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+([\w+#-]*+)[^`\n]*+$", re.MULTILINE)
 
@@ -44,12 +49,19 @@ class Fence(NamedTuple):
     body: str
 
 
+def page_of(reply: str) -> tuple[str, str]:
+    """As `unwrap`, and without a model's tokens, the loop that it ended in, or markup that it left unfinished."""
+    whole, language = unwrap(reply)
+    text = without_loop(whole)
+    return without_tokens(without_unfinished_markup(text)) + loop_mark(whole[len(text) :].strip()), language
+
+
 def unwrap(reply: str) -> tuple[str, str]:
     """The page in a reply, and the language of the fence that held all of it, if one did."""
     text = reply.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = _without_thoughts(text)
+    text = _without_thoughts(EMBEDDED_FILE.sub(";base64,", text))
     if tag := ANSWER_TAG.match(text):
         text = text[tag.end() :].rstrip().removesuffix(f"</{tag[1]}>")
     preamble = PREAMBLE.match(text)
@@ -64,6 +76,25 @@ def unwrap(reply: str) -> tuple[str, str]:
 
 def without_tokens(text: str) -> str:
     return SPECIAL_TOKEN.sub("", text)
+
+
+def without_unfinished_markup(text: str, cut: bool = False) -> str:
+    """A text less its last tag or table row, if it ends inside one. `cut` says that it is known to be unfinished."""
+    stub = TAG_STUB.search(text, max(len(text) - 300, 0))
+    if stub and (cut or re.search(r"[\n>]<[\w|/]|<[/|]|<t[dhr]\b|=", text[max(stub.start() - 1, 0) :])):  # not `a<b`
+        text = text[: stub.start()]
+    table, row = text.rfind("<table"), text.rfind("<tr")
+    if text.endswith("\n<table>"):
+        return text[:table]
+    if row <= table or table <= text.rfind("</table") or "\n\n" in text[row:].rstrip():
+        return text
+    return (text[:row] if row > text.rfind("</tr>") > table else text) + "</table>"
+
+
+def picture(description: str | None) -> str:
+    """A description is not printed on the page, so it goes where it is not read as text."""
+    words = " ".join((description or "").split())
+    return f'<img alt="{escape(words)}">' if words else ""
 
 
 def fences(text: str) -> Iterator[Fence]:

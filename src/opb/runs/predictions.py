@@ -20,7 +20,14 @@ from opb.document.replies import Size
 from opb.errors import OpbError
 
 MAX_BYTES = 20_000_000
-FORMATS = {".json": "json", ".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
+FORMATS = {
+    ".json": "json",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".mmd": "markdown",
+    ".html": "html",
+    ".htm": "html",
+}
 KEYS = {"md": "markdown", "box": "bbox", "bounding_box": "bbox", "type": "label", "category": "label"}
 AMBIGUOUS_LABELS = ("header",)  # a heading, or the top of a page?
 EDGES = ("x0", "y0", "x1", "y1")

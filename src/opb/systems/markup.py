@@ -2,7 +2,7 @@
 
 import html
 
-from opb.document.replies import picture as picture
+from opb.document.wrapping import picture as picture
 
 
 def paragraphs(*parts: str | None) -> str:

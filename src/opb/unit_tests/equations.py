@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from opb.document import latex
 from opb.document.fold import INVISIBLE, compatible, mark_scripts, one_of_each_family, respell
-from opb.document.latex import CELL, FONTS, GAP
+from opb.document.latex import CELL, FONTS, GAP, THIN
 from opb.document.marks import CLOSE, MARKS, OPEN
 from opb.util.cached import cached
 
@@ -31,6 +31,9 @@ OTHER_MARKS = re.compile(f"[{MARKS}](?<![{SCRIPT_MARKS}])")
 UNSEEN = re.compile(f"{INVISIBLE.pattern}(?<![{FONTS}])")
 SUP_THEN_SUB = re.compile(f"({SUP}[^{SCRIPT_MARKS}]*{SUP_END}|''{{0,3}})({SUB}[^{SCRIPT_MARKS}]*{SUB_END})")
 WORD_AFTER_MATH = re.compile(rf"{CLOSE['math']}(?=-[^\W\d]{{3}}|['’]s\b)")  # the hyphen of $k$-means is no minus
+WORD_GLUED_TO_MATH = re.compile(  # as in `$x$and`, and in `of$x$`
+    rf"{CLOSE['math']}(?=[^\W\d_]{{2}}|[aI] [a-z])|{OPEN['math']}(?<=[^\W\d_]{{2}}.)|{OPEN['math']}(?<=[a-z][.,:;].)"
+)
 ROW_END = re.compile(r"\n[\n ]+")
 FINAL_STOP = re.compile(rf"(?<=[^.])[.,;](?=[\s{latex.UNKNOWN}]*$)")
 
@@ -51,6 +54,7 @@ class Symbols:
 
     def __init__(self, marked: str, equiv: tuple[tuple[str, ...], ...] = ()) -> None:
         marked = WORD_AFTER_MATH.sub(WORD_SPACE, marked)
+        marked = WORD_GLUED_TO_MATH.sub(WIDE, marked.replace(THIN, ""))
         line = STYLED_LETTER.sub(lambda found: _letter_and_font(found[0]), respell(marked).replace(GAP, WIDE))
         line = compatible("NFKD", mark_scripts(OTHER_MARKS.sub("", UNSEEN.sub("", line))))
         line = SYNONYM.sub(lambda found: SYNONYMS[found[0]], one_of_each_family(line))
@@ -68,20 +72,12 @@ class Symbols:
 
 
 def _as_symbol(member: str) -> str:
-    return (latex.rendered(member) or "") if member.startswith("\\") else member
-
-
-def readable(line: str) -> str:
-    for sign, spelling in ((SUP, "^{"), (SUB, "_{"), (SUP_END, "}"), (SUB_END, "}"), ("\n", " \\\\ ")):
-        line = line.replace(sign, spelling)
-    for font, name in zip(FONTS, ("bold", "blackboard", "script", "fraktur", "sans", "typewriter"), strict=True):
-        line = line.replace(font, f"[{name}]")
-    return unicodedata.normalize("NFC", line)
+    return (latex.rendered(member) or "").replace(THIN, "") if member.startswith("\\") else member
 
 
 @lru_cache(maxsize=2048)
 def wanted_symbols(source: str, equiv: tuple[tuple[str, ...], ...]) -> Symbols:
-    return Symbols(FINAL_STOP.sub("", latex.rendered(source) or ""), equiv)
+    return Symbols(FINAL_STOP.sub("", (latex.rendered(source) or "").replace(THIN, "")), equiv)
 
 
 def has_equation(page: Symbols, wanted: Symbols) -> bool:

@@ -21,6 +21,7 @@ TYPES: dict[str, type[Check]] = {
     "absent": text.Absent,
     "blank_field": text.BlankField,
     "page_near_empty": guards.PageNearEmpty,
+    "page_has_text": guards.PageHasText,
     "no_excess_repeats": guards.NoExcessRepeats,
     "no_invented_text": guards.NoInventedText,
     "table_cell": cell.TableCell,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from opb.document.html import Unreadable, WrittenCell
 from opb.document.marks import Span
+from opb.unit_tests.reason import Spot
 from opb.unit_tests.text import Text
 from opb.util.cached import cached
 
@@ -48,6 +49,9 @@ class Table:
                         self.grid[covered].setdefault(column, cell)
         self.height = len(self.grid)
         self.width = max((cell.columns.stop for cell in self.cells), default=0)
+
+    def spot(self) -> Spot | None:
+        return self.text.spot(self.cells[0].span[0], self.cells[-1].span[1]) if self.cells else None
 
     def is_blank(self, cell: Cell) -> bool:
         """Whether a cell holds no more than rules, dashes and empty boxes."""

@@ -11,12 +11,14 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import LCSseq
 
+from opb.document.fold import LOWERS, RAISES
 from opb.document.marks import Span
 from opb.unit_tests.text import BULLETS, IN_NUMBER, NOTE_SYMBOL, Text, row_of, row_table
 from opb.util.cached import cached
 
 MAX_SKIPS = 16  # optional stretches in a row
 ARABIC_VOWELS = dict.fromkeys(range(0x64B, 0x653))  # an output may leave them out
+NOT_SURE = dict.fromkeys(map(ord, "ıİ" + RAISES + LOWERS))  # letters that another character may match
 TICKED = "☒■●"  # the last two are bullets as well, so the fold keeps them apart
 LINE_BULLET = re.compile(r"[-*b](?<![^\n\r].)(?= )")
 BESIDE_NUMBER = re.compile("[$%]")
@@ -54,11 +56,11 @@ class Wanted:
     @cached
     def letters(self) -> str:
         """The plain letters and digits that a match has to have, or pay for."""
-        return "".join(key for key, optional, _, _ in self.units if not optional and key.isalnum()).replace("ı", "")
+        return "".join(key for key, optional, _, _ in self.units if not optional and key.isalnum()).translate(NOT_SURE)
 
     def may_be_in(self, key: str) -> bool:
         """A quick no for most text that holds no match."""
-        return LCSseq.similarity(self.letters, key) >= len(self.letters) - self.budget
+        return LCSseq.similarity(self.letters, key.replace("İ", "i")) >= len(self.letters) - self.budget
 
     def passes_on_nothing(self) -> bool:
         needed = [fixed for _, optional, fixed, _ in self.units if not optional]
@@ -162,6 +164,8 @@ class Stretch:
                     reached |= cheaper_after if fixed else cheaper_after | cheaper
                 if optional:
                     reached |= row
+                elif key == " ":
+                    reached |= row & self.spaceless
                 cheaper, cheaper_before = row, row_before
                 cheaper_after = skip(reached) if reached & skippable else reached
                 new_rows.append(cheaper_after)
@@ -187,7 +191,8 @@ class Stretch:
         """The places by what stands before them, so that edits cannot join two numbers or split one."""
         digit = _bits(row_of(self.text.shape[self.start : self.end], "0")) << 1
         apart = _bits(self.text.apart[self.start : self.end])
-        return {"digit": digit | apart, "no digit": ~digit, "no space": ~(self._mask(" ") << 1)}
+        raised = _bits(self.text.raised[self.start : self.end])
+        return {"digit": digit | apart, "no digit": ~digit, "no space": ~(self._mask(" ") << 1) | raised}
 
     def _mask(self, grapheme: str) -> int:
         """Where the output has a grapheme."""
@@ -202,8 +207,14 @@ class Stretch:
             mask &= self._character_mask(character) >> offset
         if grapheme in TICKED:  # with no empty box beside it, one that opens a line is a bullet
             mask |= sum(map(self._character_mask, TICKED)) & (-1 if "☐" in self.text.key else ~self._line_bullets)
+        if grapheme == RAISES:  # `2020[12]` has the same note as `2020¹²`
+            return mask | self._character_mask("[")
         if grapheme == "ı":  # its capital folds to i
             return mask | _bits(row_of(self.text.chars[self.start : self.end], "I"))
+        if grapheme == "İ":  # Turkish has this capital for i
+            return mask | _bits(row_of(self.text.chars[self.start : self.end], "i"))
+        if grapheme == "i":
+            return mask | self._character_mask("İ")
         if grapheme in BULLETS + "-*":  # at a line's start, any bullet serves
             return mask | self._line_bullets
         if grapheme in (".", ","):  # in "2020.¹²" it looks like a number's separator, and is none
@@ -248,6 +259,11 @@ class Stretch:
     @cached
     def within_grapheme(self) -> int:
         return _bits(self.text.within_grapheme[self.start : self.end]) & ~1
+
+    @cached
+    def spaceless(self) -> int:
+        text = self.text
+        return _bits(text.spaceless[self.start : self.end]) if text.spans["math"] or text.spans["sup"] else 0
 
     @cached
     def editable(self) -> int:

@@ -9,8 +9,9 @@ import msgspec
 
 from opb.document import latex
 from opb.document.fold import Fold
-from opb.document.html import MAX_CHARACTERS, NOT_TEXT, Document, Unreadable, read_html
+from opb.document.html import NOT_TEXT, Document, Unreadable, read_html
 from opb.document.labels import Label
+from opb.document.markdown import to_html
 from opb.document.marks import BREAK, mark
 from opb.document.text import text_of as text_of
 from opb.unit_tests.equations import Symbols
@@ -52,9 +53,7 @@ class Page:
             raise Unreadable(
                 f"the output has no {self.source}" if written is None else f"{self.source} is not a string"
             )
-        if self.source == "markdown" and len(written) <= MAX_CHARACTERS:
-            from opb.document.markdown import to_html
-
+        if self.source == "markdown":
             written = to_html(written)
         return read_html(written, self.alts)
 

@@ -1,6 +1,7 @@
 """Verdicts for pages."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -9,16 +10,22 @@ from opb.document import latex
 from opb.document.html import Unreadable
 from opb.document.outputs import read_outputs
 from opb.errors import OpbError
+from opb.unit_tests.explain.place import Source
 from opb.unit_tests.gold import Test, check_tests
 from opb.unit_tests.page import Page
+from opb.unit_tests.reason import Equations, Failure, Place, Reason, Spot
 
 Outputs = Mapping[str, Any]
 
 
-class Verdict(msgspec.Struct, frozen=True):
+class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A failure says `why`. Its `place` is what is wrong in the output, or nearest to what was wanted."""
+
     id: str
     result: Literal["pass", "fail", "unsupported"]
-    why: str = ""
+    why: str
+    place: Place | None = None
+    equations: Equations | None = None
 
 
 def score(outputs: Outputs, tests: Sequence[Test], unsupported: Collection[str] = ()) -> list[Verdict]:
@@ -30,37 +37,55 @@ def score_pages(
     pages: Sequence[tuple[Outputs, Sequence[Test]]], unsupported: Collection[str] = ()
 ) -> list[list[Verdict]]:
     """The verdicts of several pages. Their math is rendered together, which is quicker than a page at a time."""
-    latex.forget()
     if problems := check_tests(test for _, tests in pages for test in tests):
         raise OpbError(problems[0])
-    read = [_read(outputs, [test for test in tests if test.output_type not in unsupported]) for outputs, tests in pages]
-    latex.render_all(formula for _, formulas in read for formula in formulas)
-    verdicts = []
-    for _, tests in pages:
-        by_output, _ = read.pop(0)  # a page's views are large, so let each go when it is done
-        verdicts.append([_verdict(test, by_output.get(test.output_type)) for test in tests])
-    return verdicts
+    taken = [(outputs, [test for test in tests if test.output_type not in unsupported]) for outputs, tests in pages]
+    return [[page.verdict(test) for test in tests] for page, (_, tests) in zip(read_pages(taken), pages, strict=True)]
 
 
-def _read(outputs: Outputs, tests: list[Test]) -> tuple[dict[str, Page | Unreadable], list[str]]:
-    """Each output that a test reads, or why it cannot be read; and the LaTeX in them."""
-    outputs = read_outputs(outputs)
-    by_output: dict[str, Page | Unreadable] = {}
-    formulas: list[str] = []
-    for output_type in {test.output_type for test in tests}:
-        page = by_output[output_type] = Page(outputs, tests[0].blank, output_type)
+def read_pages(pages: Sequence[tuple[Outputs, Sequence[Test]]]) -> Iterator["ReadPage"]:
+    """Each page, ready for its tests, which `check_tests` has found no fault in."""
+    latex.forget()
+    read = deque(ReadPage(outputs, tests) for outputs, tests in pages)
+    latex.render_all(formula for page in read for formula in page.formulas)
+    while read:
+        yield read.popleft()  # a page's views are large, so let each go when it is done
+
+
+class ReadPage:
+    """Each output that some tests read, or why it cannot be read; and the LaTeX in them."""
+
+    def __init__(self, outputs: Outputs, tests: Sequence[Test]) -> None:
+        self.outputs = read_outputs(outputs)
+        self.formulas: list[str] = []
+        self._pages: dict[str, Page | Unreadable] = {}
+        self._sources: dict[str, Source] = {}
+        for output_type in {test.output_type for test in tests}:
+            page = self._pages[output_type] = Page(self.outputs, tests[0].blank, output_type)
+            try:
+                self.formulas += [] if output_type == "blocks" else [formula.latex for formula in page.formulas]
+            except Unreadable as error:
+                self._pages[output_type] = error
+
+    def failure(self, test: Test) -> Failure | None:
+        page = self._pages[test.output_type]
         try:
-            formulas += [] if output_type == "blocks" else [formula.latex for formula in page.formulas]
+            return Reason(str(page)) if isinstance(page, Unreadable) else test.check.failure(page)
         except Unreadable as error:
-            by_output[output_type] = error
-    return by_output, formulas
+            return Reason(str(error))
 
+    def verdict(self, test: Test) -> Verdict:
+        if test.output_type not in self._pages:
+            return Verdict(test.id, "unsupported", f"the system gives no {test.output_type}")
+        failure = self.failure(test)
+        if failure is None:
+            return Verdict(test.id, "pass", "")
+        why, at, equations = failure if isinstance(failure, Reason) else failure()
+        return Verdict(test.id, "fail", why, self._place(at, test) if isinstance(at, Spot) else at, equations)
 
-def _verdict(test: Test, page: Page | Unreadable | None) -> Verdict:
-    if page is None:
-        return Verdict(test.id, "unsupported", f"the system gives no {test.output_type}")
-    try:
-        why = str(page) if isinstance(page, Unreadable) else test.check.failure(page)
-    except Unreadable as error:
-        why = str(error)
-    return Verdict(test.id, "pass") if why is None else Verdict(test.id, "fail", why)
+    def _place(self, spot: Spot, test: Test) -> Place | None:
+        output = "markdown" if test.output_type == "markdown" else self.outputs.written
+        if output not in self._sources:
+            self._sources[output] = Source(self.outputs[output])
+        span = self._sources[output].find(spot)
+        return Place(output, *span) if span else None

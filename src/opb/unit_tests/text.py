@@ -6,8 +6,9 @@ from functools import cache
 
 import regex
 
-from opb.document.fold import Fold
+from opb.document.fold import LOWERS, RAISES, Fold
 from opb.document.marks import Span, unmark
+from opb.unit_tests.reason import Spot
 from opb.util.cached import cached
 
 UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
@@ -60,8 +61,12 @@ IN_NUMBER = {
 AS_WRITTEN = str.maketrans("\x01\x02\x03\x04\x05\x06", "-.,/:.")
 
 FREE_SPACE = re.compile(r"[ \n\r](?:(?<![aA0].)|(?![aA0]))", re.DOTALL)
+SPACE_BESIDE_NO_DIGIT = re.compile(r" (?:(?<!0 )|(?!0))")
+NUMBER = re.compile("0[0p]++")
 LETTER_SPACED = re.compile(r"[A0](?<![aA0p].)(?:(?<=A)(?: A){2,}|(?<=0)(?: 0){2,})(?![aA0p])")
 LINE_END_HYPHEN = re.compile(r"-(?<=[aA]-)[ \r](?:(?=a)|(?<=AA-.)(?=A))")
+DIGIT_GROUP = re.compile(r" (?<=0 )000(?!0)")
+NOTE_IN_BRACKETS = re.compile(r"[a(\[]?0{1,2}(?:[p,]0{1,2})*+[)\]]|[(\[]?a[)\]]")
 LIST_MARKER = re.compile(r"(?:[-*b]|0{1,4}[.)]|\(0{1,3}\)) ")
 # What belongs to a word beside its letters and digits: apostrophes, line-end hyphens, and what a number carries.
 IN_WORD = re.compile(
@@ -113,11 +118,29 @@ class Text:
     def quote(self, start: int, end: int) -> str:
         return quote(self.chars[start:end])
 
+    def spot(self, start: int, end: int) -> Spot:
+        return Spot(self.chars, start, end)
+
     @cached
     def free_spaces(self) -> bytes:
         """The row of spaces that do not part two words or numbers."""
         shape = LETTER_SPACED.sub(lambda word: word[0].replace(" ", "\1"), self.shape)
-        return row_of(FREE_SPACE.sub("\1", shape), "\1")
+        row = bytearray(row_of(FREE_SPACE.sub("\1", shape), "\1"))
+        for start, _ in self.spans["sup"]:
+            if self.shape[start - 1 : start] == " ":
+                row[start - 1] = ord("1")
+        for start, end in self.spans["math"]:
+            for space in SPACE_BESIDE_NO_DIGIT.finditer(self.shape, start, end):
+                row[space.start()] = ord("1")
+        return bytes(row)
+
+    @cached
+    def spaceless(self) -> bytearray:
+        """The row of positions at which a space may be wanted and none written, as in and around `$12kN$`."""
+        row = self.row((start, end + 1) for start, end in self.spans["math"] + self.spans["sup"])
+        for start, end in self.find(NUMBER) if b"1" in row else []:
+            row[start + 1 : end] = b"0" * (end - start - 1)
+        return row
 
     @cached
     def fixed(self) -> bytearray:
@@ -144,10 +167,15 @@ class Text:
             row[start + 1 : end] = b"1" * (end - start - 1)
         for start, end in self.spans["thousands"]:
             row[start] = row[end] = ord("1")
+        for start, end in self.spans["math"]:  # a word may be glued to math
+            if self.shape[max(start - 2, 0) : start] in ("aa", "Aa"):
+                row[start] = ord("0")
+            if self.shape[end : end + 2] in ("aa", "Aa"):
+                row[end] = ord("0")
         for start in self.glued_notes:
             row[start] = ord("1")
         for start, _ in self.spans["sub"]:
-            if self.shape[start : start + 1] != "0":
+            if self.shape[start : start + 1] != "0" and self.chars[start : start + 1] != LOWERS:
                 row[start] = ord("0")
         return row
 
@@ -164,6 +192,11 @@ class Text:
         return self.row((start - 1, start) for start in self.glued_notes)
 
     @cached
+    def raised(self) -> bytearray:
+        """The row of positions at which something raised begins."""
+        return self.row((start, start + 1) for start, end in self.spans["sup"] if start < end)
+
+    @cached
     def written_markers(self) -> list[Span]:
         """The bullets and numbers that open a line."""
         starts = [0, *(found.end() for found in re.finditer("[\n\r]", self.shape))]
@@ -172,8 +205,12 @@ class Text:
 
     @cached
     def apart(self) -> bytearray:
-        """The row of digits that may or may not continue the number before them: `1 9 9 5`, `2022 [15]`."""
-        return self.row(self.find(LETTER_SPACED) + self.find(CITATION))
+        """The row of digits that may or may not continue the number before them: `1 9 9 5`, `312 400`."""
+        groups = (found.span() for found in DIGIT_GROUP.finditer(self.shape) if self._groups_thousands(found.start()))
+        return self.row([*self.find(LETTER_SPACED), *((start + 1, start + 2) for start, _ in groups)])
+
+    def _groups_thousands(self, space: int) -> bool:
+        return re.search(r"(?<![0p])0{1,3}\Z", self.shape[max(space - 4, 0) : space]) is not None
 
     @cached
     def unmeant(self) -> bytearray:
@@ -183,12 +220,12 @@ class Text:
     @cached
     def styled(self) -> bytearray:
         """The row of what markup makes optional or fixed."""
-        return self.row(self.spans["strike"] + self.spans["marker"] + self.spans["sup"])
+        return self.row(self.spans["strike"] + self.spans["marker"] + self.spans["sup"] + self.spans["math"])
 
     @cached
     def loose(self) -> list[Span]:
         """What a match may leave out on either side."""
-        spans = list(self.spans["marker"])
+        spans = self.spans["marker"] + self.spans["optional"]
         for start, end in self.find(LINE_END_HYPHEN):
             spans += [(start, end), (start, start + 1)]
         return spans
@@ -211,10 +248,16 @@ class Text:
             end = self.trim(start, end)[1]
             note = self.shape[start:end]
             before, after = self.shape[max(start - 12, 0) : start], self.shape[end : end + 3]
-            if not before or before[-1].isspace():
+            spaced, before = not before or before[-1].isspace(), before.rstrip(" ")
+            if spaced and re.match("[aA0]", after):
                 is_note = re.match("[aA]{3}", after) is not None  # it leads a word, as under a footnote's rule
-            elif before[-1] == "0":  # 5* and 3.5ᵃ have a mark; 10³, 2ⁿ and 1ˢᵗ do not
-                is_note = "0" not in note and bool(note.strip("aA") or re.search("p0+$", before))
+            elif not before or before[-1].isspace():
+                is_note = False
+            elif NOTE_IN_BRACKETS.fullmatch(note):
+                is_note = True
+            elif before[-1] == "0":  # 5* and 12ᵃ have a mark; 10³, 2ⁿ and 1ˢᵗ do not
+                is_letter = re.search("p0+$", before) or re.fullmatch("[a-f](?:, ?[a-f])*", self.key[start:end])
+                is_note = "0" not in note and bool(note.strip("aA") or is_letter)
             elif re.search(r"(?<![aA0])0+ [aA]{1,3}$", before) and note.isdigit():  # a unit's power, as in 5 km²
                 is_note = False
             else:
@@ -242,5 +285,6 @@ def row_table(members: str) -> bytes:
 
 
 def quote(text: str, limit: int = 160) -> str:
-    text = " ".join(text[: 2 * limit].split())
+    """No straight quotation mark stays inside, so that a reason's quotations can be told from its own words."""
+    text = " ".join(text[: 2 * limit].split()).replace('"', "”").replace(RAISES, "^").replace(LOWERS, "_")
     return f'"{text if len(text) <= limit else text[: limit - 1] + "…"}"'

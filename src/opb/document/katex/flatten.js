@@ -14,7 +14,11 @@ const ACCENTS = {
 const MACROS = {
   "\\mathds": "\\mathbb", "\\mathbbm": "\\mathbb", "\\mbox": "\\text", "\\centerdot": "\\cdot",
   "\\nthroot": "\\sqrt[#2]{#1}", "\\withover": "\\overset{#2}{#1}",
-  "\\tag": dropArgument, "\\label": dropArgument,
+  "\\euro": "€", "\\texteuro": "€", "\\permil": "‰", "\\textperthousand": "‰", "\\celsius": "°C", "\\textcelsius": "°C",
+  "\\textmu": "μ", "\\upmu": "μ", "\\micro": "μ", "\\ohm": "Ω", "\\texttrademark": "™", "\\textpm": "±", "\\diameter": "⌀",
+  "\\textsuperscript": "{}^{\\text{#1}}", "\\textsubscript": "{}_{\\text{#1}}", "\\nicefrac": "\\frac", "\\sfrac": "\\frac",
+  "\\num": "{#1}", "\\si": "\\,\\mathrm{#1}", "\\unit": "\\si", "\\SI": "{#1}\\si{#2}", "\\qty": "\\SI",
+  "\\label": dropArgument,
 };
 // An output may not define macros: they could expand without end.
 const IGNORED = "def gdef edef xdef let futurelet global long newcommand renewcommand providecommand " +
@@ -45,7 +49,7 @@ function grouped(text) {
       if (sign === "(") depth++;
     }
   }
-  return /^(?:[\d.]+|.)[\p{M}′°]*$/u.test(outer.replace(/\p{C}/gu, "")) ? text : `(${text})`;
+  return /^(?:[\d.]+|.)[\p{M}′°]*$/u.test(outer.replace(/[\p{C}\u2009]/gu, "")) ? text : `(${text})`;
 }
 
 // `\bar{ab}` does not cover its letters as `\overline{ab}` does. Its accent is written twice, to tell them apart.
@@ -57,10 +61,11 @@ const isSpaceInText = (nodes, at) =>
   nodes[at].children?.[0]?.text === "\u00a0" && nodes[at - 1]?.type === "mtext" && nodes[at + 1]?.type === "mtext" &&
   Boolean(nodes[at + 1].attributes.mathvariant);
 
-const below = (text) => mark("sub", text);
+const below = (text) => mark("sub", text.replaceAll(SIGNS.thin, ""));
 
 // Primes and degrees are written on the line, as plain text writes them.
-function above(text) {
+function above(spaced) {
+  const text = spaced.replaceAll(SIGNS.thin, "");
   const primes = /^[′″']*/.exec(text)[0], rest = text.slice(primes.length);
   return primes + (rest === "∘" ? "°" : mark("sup", rest));
 }
@@ -70,12 +75,12 @@ function flatten(node, font) {
     const text = node.text.replace(NOT_TEXT, "");
     return font ? text.replace(/[\p{L}\p{N}]/gu, "$&" + font) : text;
   }
-  if (node.width !== undefined) return node.width >= 1 ? SIGNS.gap : "";
+  if (node.width !== undefined) return node.width >= 1 ? SIGNS.gap : node.width > 0 ? SIGNS.thin : "";
   const attributes = node.attributes || {};
   if (attributes.mathcolor === UNKNOWN_COLOUR) return SIGNS.unknown;
   if (attributes.mathvariant) font = SIGNS.fonts[attributes.mathvariant.replace("-italic", "")] || "";
   if (node.type === "annotation" || node.type === "mphantom") return "";
-  if (node.type === "mspace") return parseFloat(attributes.width) >= 1 ? SIGNS.gap : attributes.linebreak ? SIGNS.row : "";
+  if (node.type === "mspace") return attributes.linebreak ? SIGNS.row : flatten({ width: parseFloat(attributes.width) });
   const parts = node.children.map((child, at, all) => (isSpaceInText(all, at) ? SIGNS.gap : flatten(child, font)));
   const [base, first, second] = parts;
   switch (node.type) {
@@ -94,19 +99,22 @@ function flatten(node, font) {
     case "msub": return base + below(first);
     case "munderover":
     case "msubsup": return base + below(first) + above(second);
-    case "mtable": return parts.filter((row) => row.replaceAll(SIGNS.cell, "")).join(SIGNS.row);
+    case "mtable": return parts.filter((row) => row.replaceAll(SIGNS.cell, "").replaceAll(SIGNS.thin, "")).join(SIGNS.row);
     case "mtr": return parts.join(SIGNS.cell);
     case "mtext": {
-      const words = parts.join("").replace(/^\s$/, "").replace(/\s+/g, SIGNS.gap);
+      const words = parts.join("").replace(/^\s$/, SIGNS.thin).replace(/[^\S\u2009]+/g, SIGNS.gap);
       return attributes.mathvariant === "italic" ? mark("italic", words) : words;
     }
-    case "mi": return parts.join("").replace(/\s/g, "");
+    case "mi": return parts.join("").replace(/\s/g, SIGNS.thin);
     case "mo": return attributes.fence === "true" ? { "<": "⟨", ">": "⟩" }[base] || parts.join("") : parts.join("");
     default: return parts.join("");
   }
 }
 
-const withoutEdges = (line) => line.replace(/(?<=\d)\0+(?=\d)/g, SIGNS.cell).replaceAll(EDGE, "");
+// Between digits, a thin space counts only as a thousands mark.
+const withoutEdges = (line) => line
+  .replace(/\u2009+/g, SIGNS.thin).replace(/(?<=\d)\u2009?\0[\0\u2009]*(?=\d)/g, SIGNS.cell).replaceAll(EDGE, "")
+  .replace(/^\u2009|\u2009$|(?<=[\d.,])\u2009(?=[.,]|\d(?!\d\d(?!\d)))/g, "");
 
 // A line for each source, or null for what KaTeX cannot parse.
 function render(sources, signs) {

@@ -12,6 +12,7 @@ from opb.document.latex import may_have_math, rendered
 from opb.unit_tests.equations import wanted_symbols
 from opb.unit_tests.match import Wanted
 from opb.unit_tests.page import Box, Page, read_gold
+from opb.unit_tests.reason import Failure
 from opb.unit_tests.text import quote
 from opb.util.cached import cached
 
@@ -36,7 +37,7 @@ class Arg(Record, frozen=True):
     place: tuple[Box, ...] = ()
 
     def __str__(self) -> str:
-        edits = f" (within {self.max_diffs} {'edit' if self.max_diffs == 1 else 'edits'})" if self.max_diffs else ""
+        edits = f" (within {counted(self.max_diffs, 'edit')})" if self.max_diffs else ""
         return quote(self.text or "") + edits
 
 
@@ -101,7 +102,7 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
     equiv: tuple[Annotated[tuple[Letters, ...], msgspec.Meta(min_length=2)], ...] = ()
     distinct: tuple[Letters, ...] = ()
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         """Why the page fails this check, or None if it passes."""
         raise NotImplementedError
 
@@ -120,6 +121,10 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
 
     def wanted(self, arg: Arg) -> Wanted:
         return Wanted(read_gold(arg.text or "", self.fold), arg.max_diffs)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def listed(args: tuple[Arg, ...]) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from rapidfuzz import fuzz, process
-
 from opb.document.marks import Span
 from opb.unit_tests.checks.base import Check, Phrase, listed
+from opb.unit_tests.explain.cell import WHERE, cell_not_found, wrong_relation
 from opb.unit_tests.grid import Cell, Table
 from opb.unit_tests.match import Wanted, equals
 from opb.unit_tests.page import Page, read_gold
+from opb.unit_tests.reason import Failure
 from opb.unit_tests.text import Text
 
 SIDES = ("up", "down", "left", "right")
@@ -52,10 +52,8 @@ class TableCell(Check, frozen=True):
         given = ((name, getattr(self, name)) for name in (*SIDES, *HEADING_SIDES, "headings", "row_groups", "section"))
         return {name: listed(arg) if isinstance(arg, tuple) else str(arg) for name, arg in given if arg}
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         tables = page.tables(self.fold)
-        if not tables:
-            return f"wanted the cell {self.cell}, but the output has no table"
         reader, relations = CellReader(self, page.text(self.fold)), self.relations()
         blanks = [side for side in SIDES if side in relations and getattr(self, side).text is None]
         beside = [side for side in ("left", "right") if side in relations and side not in blanks]
@@ -77,23 +75,16 @@ class TableCell(Check, frozen=True):
                     nearest = table, cell, wrong
         if passed:
             return None
-        return self._mismatch(nearest[0], nearest[1], nearest[2][0]) if nearest else self._no_such_cell(tables)
+        if nearest:
+            return self._mismatch(nearest[0], nearest[1], nearest[2][0])
+        return lambda: cell_not_found(self.wanted(self.cell), page, self.fold)
 
-    def _mismatch(self, table: Table, cell: Cell, name: str) -> str:
-        found = ", ".join(table.text.quote(*other.span) for other in related(table, cell, name)[:6]) or "no cell"
-        return f"the cell {self.cell} is there, but for {name} wanted {self.relations()[name]}, found {found}"
-
-    def _no_such_cell(self, tables: list[Table]) -> str:
-        text = tables[0].text
-        spans = [cell.span for table in tables for cell in table.cells]
-        keys = [text.key[start:end] for start, end in spans]
-        near = process.extractOne(self.wanted(self.cell).key, keys, scorer=fuzz.ratio, score_cutoff=30)
-        nearest = f"nearest {text.quote(*spans[near[2]])}" if near else "and none is like it"
-        return f"wanted the cell {self.cell}, {nearest}"
+    def _mismatch(self, table: Table, cell: Cell, name: str) -> Failure:
+        return lambda: wrong_relation(table, cell, name, self.relations()[name], related(table, cell, name))
 
     def describe(self) -> str:
-        relations = "".join(f"; {name.replace('_', ' ')}: {wanted}" for name, wanted in self.relations().items())
-        return f"has a table cell {self.cell}{relations}"
+        relations = " and ".join(f"{wanted} {WHERE[name]}" for name, wanted in self.relations().items())
+        return f"has a table cell {self.cell}" + f", with {relations}" * bool(relations)
 
 
 def related(table: Table, cell: Cell, name: str) -> list[Cell]:

@@ -8,6 +8,7 @@ import msgspec
 from opb.document.labels import Label
 from opb.unit_tests.checks.base import Arg, Check
 from opb.unit_tests.page import Box, Page
+from opb.unit_tests.reason import Failure, Place, Reason
 
 COUNTS_AS = {"list": "text", "form": "text"}
 
@@ -30,16 +31,18 @@ class LayoutKind(Check, frozen=True):
         if not sum(map(area, self.content.place)):
             raise ValueError("its `content` needs a `place` that has an area")
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         place = self.content.place
         half = sum(map(area, place)) / 2 - 1e-12  # exactly half counts, however it rounds
-        covering = [block for block in page.blocks if sum(overlap(block.bbox, box) for box in place) >= half]
+        blocks = enumerate(page.blocks)
+        covering = {at: block for at, block in blocks if sum(overlap(block.bbox, box) for box in place) >= half}
+        said = f"wanted {self.content} in a block labelled {self.kind}"
         if not covering:
-            return f"wanted a {self.kind} block over {self.content}, and no block covers half of it"
-        smallest = min(area(block.bbox) for block in covering)
-        for block in covering:
+            return Reason(f"{said}, but no block covers half of it")
+        smallest = min(area(block.bbox) for block in covering.values())
+        for at, block in covering.items():
             if isclose(area(block.bbox), smallest) and self.kind not in (block.label, COUNTS_AS.get(block.label)):
-                return f"wanted a {self.kind} block over {self.content}, found {block.label}"
+                return Reason(f"{said}, but its block is labelled {block.label}", Place("blocks", at, at + 1))
         return None
 
     def describe(self) -> str:
@@ -51,9 +54,11 @@ class LayoutAbsent(Check, frozen=True):
     reads = ("blocks",)
     kinds: Annotated[tuple[Label, ...], msgspec.Meta(min_length=1)]
 
-    def failure(self, page: Page) -> str | None:
-        found = next((block for block in page.blocks if block.label in self.kinds), None)
-        return f"has a {found.label} block at {list(found.bbox)}, and the page has none" if found else None
+    def failure(self, page: Page) -> Failure | None:
+        for at, block in enumerate(page.blocks):
+            if block.label in self.kinds:
+                return Reason(f"a block is labelled {block.label}, and the page has none", Place("blocks", at, at + 1))
+        return None
 
     def describe(self) -> str:
         return f"has no {' or '.join(self.kinds)} block"

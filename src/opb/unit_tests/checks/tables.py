@@ -4,22 +4,23 @@ from typing import Annotated
 
 import msgspec
 
-from opb.unit_tests.checks.base import Check, Count, Phrase, Positive, listed
+from opb.unit_tests.checks.base import Check, Count, Phrase, Positive, counted, listed
 from opb.unit_tests.checks.cell import CellReader
 from opb.unit_tests.grid import Table
 from opb.unit_tests.page import Fraction, Page
+from opb.unit_tests.reason import Failure, Reason
 
 
 class MaxTables(Check, frozen=True):
     family = "tables"
     max: Count
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         count = len(page.document.tables)
-        return f"wanted at most {self.max} tables, found {count}" if count > self.max else None
+        return Reason(f"wanted at most {counted(self.max, 'table')}, found {count}") if count > self.max else None
 
     def describe(self) -> str:
-        return f"has at most {self.max} {'table' if self.max == 1 else 'tables'}"
+        return f"has at most {counted(self.max, 'table')}"
 
 
 class EmptyCellRatio(Check, frozen=True):
@@ -31,15 +32,16 @@ class EmptyCellRatio(Check, frozen=True):
         if self.max == 1:
             raise ValueError("a `max` of 1 would pass any output")
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         for number, table in enumerate(page.tables(self.fold), 1):
             slots = sum(map(len, table.grid))  # a short row has fewer
             if slots >= self.min_cells and (share := _empty_share(table)) > self.max:
-                return f"{share:.0%} of the {slots} slots of table {number} are empty, and {self.max:.0%} may be"
+                why = f"{share:.0%} of the {slots} cells of table {number} are empty, and {self.max:.0%} may be"
+                return Reason(why, table.spot())
         return None
 
     def describe(self) -> str:
-        return f"has no table with more than {self.max:.0%} of its slots empty"
+        return f"has no table with more than {self.max:.0%} of its cells empty"
 
 
 def _empty_share(table: Table) -> float:
@@ -55,9 +57,9 @@ def _empty_share(table: Table) -> float:
 class NoBlockInCell(Check, frozen=True):
     family = "tables"
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         found = page.document.block_in_cell
-        return f"a cell holds {found}" if found else None
+        return Reason(f"a table cell holds {found}") if found else None
 
     def describe(self) -> str:
         return "has no paragraph, list or other block inside a table cell"
@@ -73,20 +75,23 @@ class TableShape(Check, frozen=True):
         if self.cols[0] > self.cols[1] or self.rows[0] > self.rows[1]:
             raise ValueError("`cols` and `rows` are each [lowest, highest]")
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         tables, reader = page.tables(self.fold), CellReader(self, page.text(self.fold))
         held = [sum(any(reader.cells_holding(table, anchor)) for anchor in self.anchors) for table in tables]
         most = max(held, default=0)
         if not most:
-            return f"no table holds any of {listed(self.anchors)}"
+            lack = "no table holds any of them" if tables else "the output has no table"
+            return Reason(f"wanted a table with the cells {listed(self.anchors)}, but {lack}")
         for table, count in zip(tables, held, strict=True):
             fits = self.cols[0] <= table.width <= self.cols[1] and self.rows[0] <= table.height <= self.rows[1]
             if count == most and not fits:
-                return f"wanted {self._shape()}, found {table.width} columns and {table.height} rows"
+                found = f"{counted(table.width, 'column')} and {counted(table.height, 'row')}"
+                return Reason(f"wanted a table of {self._shape()}, found {found}", table.spot())
         return None
 
     def _shape(self) -> str:
-        return f"{self.cols[0]} to {self.cols[1]} columns and {self.rows[0]} to {self.rows[1]} rows"
+        sizes = ((*self.cols, "column"), (*self.rows, "row"))
+        return " and ".join(f"{low} to " * (low < high) + counted(high, noun) for low, high, noun in sizes)
 
     def describe(self) -> str:
         return f"has a table of {self._shape()} that holds {listed(self.anchors)}"

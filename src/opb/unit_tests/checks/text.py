@@ -10,10 +10,12 @@ from opb.document.fold import Fold
 from opb.document.marks import Span
 from opb.unit_tests.checks.base import Arg, Check, Content, Count, Phrase, Positive
 from opb.unit_tests.equations import has_equation, wanted_symbols
-from opb.unit_tests.explain import equation_not_found, not_found
+from opb.unit_tests.explain.equation import equation_not_found
+from opb.unit_tests.explain.text import not_found
 from opb.unit_tests.grid import writing
 from opb.unit_tests.match import Stretch, Wanted
 from opb.unit_tests.page import Page, read_gold
+from opb.unit_tests.reason import Failure, Reason
 
 THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:([,' ]|\.(?=[\d.]+,|\d{3}\.))\d{3}(?:\1\d{3})*|(?:\d{3})+)(?!\d)")
 
@@ -77,28 +79,38 @@ class Search(Check, frozen=True):
             return number_matches(number_spellings(self.content.number, self.fold), where)
         return where.matches(self.wanted(self.content))
 
-    def why_not_found(self, page: Page) -> str:
+    def why_not_found(self, page: Page) -> Reason:
         if self.content.latex is not None:
-            return equation_not_found(wanted_symbols(self.content.latex, self.fold.equiv), page.symbols(self.fold))
+            return equation_not_found(self.content.latex, page, self.fold)
+        whole = page.whole(self.fold)
+        if self.limits() and (elsewhere := next(self.matches(whole), None)):
+            return Reason(f"{self.content} is there, but not{self.limits()}", whole.text.spot(*elsewhere))
         wanted = Wanted(read_gold(self.content.text or self.content.number or "", self.fold), self.content.max_diffs)
-        return not_found(wanted, self.stretches(page)[0]) + self.limits()
+        return not_found(wanted, page, whole)
+
+    def why_found(self, page: Page) -> Reason:
+        why = f"{self.content} is there{self.limits()}, and should not be"
+        if self.content.latex is not None:
+            return Reason(why, equation_not_found(self.content.latex, page, self.fold).at)
+        copies = (where.text.spot(*span) for where in self.stretches(page) for span in self.matches(where))
+        return Reason(why, next(copies, None))
 
     def limits(self) -> str:
         ends = [f"{end} {size}" for end, size in (("first", self.first_n), ("last", self.last_n)) if size]
-        return f" (in the {' or '.join(ends)} characters)" if ends else ""
+        return f" in the {' or '.join(ends)} characters" if ends else ""
 
 
 class Present(Search, frozen=True):
-    def failure(self, page: Page) -> str | None:
-        return None if self.is_found(page) else self.why_not_found(page)
+    def failure(self, page: Page) -> Failure | None:
+        return None if self.is_found(page) else lambda: self.why_not_found(page)
 
     def describe(self) -> str:
         return f"has {self.content}{self.limits()}"
 
 
 class Absent(Search, frozen=True):
-    def failure(self, page: Page) -> str | None:
-        return f"{self.content} is there{self.limits()}, and should not be" if self.is_found(page) else None
+    def failure(self, page: Page) -> Failure | None:
+        return (lambda: self.why_found(page)) if self.is_found(page) else None
 
     def describe(self) -> str:
         return f"does not have {self.content}{self.limits()}"
@@ -111,20 +123,27 @@ class Repeat(Search, frozen=True, kw_only=True):
         if self.content.latex is not None or self.first_n or self.last_n:
             raise ValueError("it counts a text or a number, on the whole page")
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         enough = self.count + 100
         whole = page.whole(self.fold)
         copies = list(islice(self.matches(whole), enough))
         found, struck = len(copies), whole.text.row(whole.text.spans["strike"])
         optional = sum(b"0" not in struck[start:end] for start, end in copies)
+        if page.document.looped and copies and "\n" not in whole.text.chars[copies[-1][1] :].rstrip():
+            return Reason(f"the output ends in a loop that repeats {self.content}", whole.text.spot(*copies[-1]))
         if found - optional <= self.count <= found:
             return None
         if not found:
-            return self.why_not_found(page)
-        return f"wanted {self.count} of {self.content}, found {found}{' or more' if found == enough else ''}"
+            return lambda: self.why_not_found(page)
+        why = f"wanted {self.content} {_times(self.count)}, found it {_times(found)}{' or more' * (found == enough)}"
+        return Reason(why, whole.text.spot(*copies[min(self.count, found - 1)]))
 
     def describe(self) -> str:
-        return f"has {self.content} exactly {'once' if self.count == 1 else f'{self.count} times'}"
+        return f"has {self.content} exactly {_times(self.count)}"
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
 
 
 class Order(Check, frozen=True):
@@ -132,16 +151,22 @@ class Order(Check, frozen=True):
     before: Phrase
     after: Phrase
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         whole, before, after = page.whole(self.fold), self.wanted(self.before), self.wanted(self.after)
         if (first := whole.literal(before)) and whole.contains(after, first[1]):
             return None
         end = whole.first_end(before)
         if end is None:
-            return not_found(before, whole)
+            return lambda: not_found(before, page, whole)
         if whole.contains(after, end):
             return None
-        return f"{self.after} does not come after {self.before}" if whole.contains(after) else not_found(after, whole)
+        return lambda: self._why_not_after(page, after)
+
+    def _why_not_after(self, page: Page, after: Wanted) -> Reason:
+        whole = page.whole(self.fold)
+        if early := whole.literal(after) or next(whole.matches(after), None):
+            return Reason(f"{self.after} does not come after {self.before}", whole.text.spot(*early))
+        return not_found(after, page, whole)
 
     def describe(self) -> str:
         return f"has {self.before} before {self.after}"
@@ -153,11 +178,11 @@ class BlankField(Check, frozen=True):
     printed: Arg | None = None
     stops: tuple[Phrase, ...] = ()
 
-    def failure(self, page: Page) -> str | None:
+    def failure(self, page: Page) -> Failure | None:
         whole, label = page.whole(self.fold), self.wanted(self.label)
         text, labels = whole.text, list(whole.matches(label))
         if not labels:
-            return not_found(label, whole)
+            return lambda: not_found(label, page, whole)
         stops = [span for stop in self.stops for span in whole.matches(self.wanted(stop))]
         stop_starts = [*sorted(start for start, _ in stops + labels), len(text)]
         printed = self.wanted(self.printed or Arg("")).text
@@ -166,10 +191,13 @@ class BlankField(Check, frozen=True):
             parts = [(start, min(end, stop_starts[bisect_left(stop_starts, start)])) for start, end in field]
             parts = parts if parts[0] == field[0] else parts[:1]  # the cells beside it are the next field's
             if "".join(writing(text, *part) for part in parts) not in allowed:
-                return f"{self.label} is followed by {' and '.join(text.quote(*part) for part in parts)}"
+                filled = text.trim(*next(part for part in parts if writing(text, *part)))
+                return Reason(
+                    f"the field {self.label} should be blank, but has {text.quote(*filled)}", text.spot(*filled)
+                )
             images = text.spans["image"]
             if any(bisect_left(images, (start, 0)) < bisect_left(images, (end + 1, 0)) for start, end in parts):
-                return f"{self.label} is followed by an image"
+                return Reason(f"the field {self.label} should be blank, but has an image")
         return None
 
     def _fields(self, page: Page, labels: list[Span]) -> Iterator[list[Span]]:

@@ -1,0 +1,152 @@
+"""Why an equation was not found: the nearest LaTeX that the output has, and the symbols that differ."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from itertools import groupby
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Indel, Levenshtein
+
+from opb.document import latex
+from opb.document.fold import Fold
+from opb.unit_tests.equations import SUB, SUB_END, SUP, SUP_END, Symbols, wanted_symbols
+from opb.unit_tests.explain.text import ALIKE, PROBE, listed_changes
+from opb.unit_tests.page import Page
+from opb.unit_tests.reason import Equations, Reason, Spot
+from opb.unit_tests.text import quote
+
+FONT_NAMES = ("BOLD", "DOUBLE-STRUCK", "SCRIPT", "FRAKTUR", "SANS-SERIF", "MONOSPACE")
+# Unicode had these before its alphabets for mathematics, which leave them out.
+OLDER_LETTERS = {
+    latex.BLACKBOARD: "ℂℍℕℙℚℝℤ",
+    latex.SCRIPT: "ℬℰℱℋℐℒℳℛℯℊℴ",
+    latex.FRAKTUR: "ℭℌℑℜℨ",
+}
+# The first choices are LaTeX that a mark would break: names of environments and colours, sizes, and fences.
+TOKEN = re.compile(
+    r"\\(?:begin|end|ce|pu|color|textcolor|[hv]space|label|rule|operatorname)\*?(?:\s*\{[^{}]*+\})++|\\\\(?:\[[^\]]*+\])?"
+    r"|\\(?:left|right|middle|[bB]igg?[lrm]?|not)(?![a-zA-Z])\s*(?:\\[a-zA-Z]++|\\?.)|\\m?(?:kern|skip)\s*[-\d.]++\s*\w\w"
+    r"|\\sqrt\s*\[[^\]]*+\]|(?P<symbol>\\[a-zA-Z]++(?!\s*\\(?:no)?limits)|\\[{}|%#]|[^\s{}^_&'~\\$])|\\?.",
+    re.DOTALL,
+)
+
+Symbol = tuple[str, str]  # the scripts that it stands in, such as "^", and its letter with accents and font
+
+
+def equation_not_found(source: str, page: Page, fold: Fold) -> Reason:
+    wanted, said = wanted_symbols(source, fold.equiv), f"wanted {quote(source)}"
+    ours, line = _symbols(wanted.line), page.symbols(fold).line
+    in_text = fuzz.partial_ratio_alignment(wanted.line[:PROBE], line, score_cutoff=ALIKE)
+    formula, score = _nearest_formula(source, page)
+    if formula and (not in_text or len(wanted.line) > PROBE or score >= in_text.score - 15):
+        theirs = _symbols(Symbols(latex.rendered(formula.latex, mend=True) or formula.latex, fold.equiv).line)
+        found, spot = formula.latex, Spot(page.document.marked, formula.start, formula.end)
+        said += f", nearest {quote(found)}"
+    elif in_text:
+        start, end = in_text.dest_start, max(in_text.dest_end, in_text.dest_start + len(wanted.line))
+        margin = 2 * (line[start:end] == wanted.line)  # to show what it runs into
+        spot = Spot(line, max(start - margin, 0), end + margin)
+        theirs = _symbols(line[spot.start : spot.end])
+        found = _as_latex(theirs)
+        said += f", nearest {quote(_written(theirs))}" + ("" if page.formulas else ", which is not written as math")
+    else:
+        lacking = "and nothing like it is there" if page.formulas else "but the output has no math"
+        return Reason(f"{said}, {lacking}", None, Equations(latex.for_katex(source), ""))
+    changes, difference = _difference(ours, theirs)
+    wanted_marked = _marked(source, ours, {at for one, _ in changes for at in one})
+    found_marked = _marked(found, theirs, {at for _, other in changes for at in other})
+    return Reason(f"{said}: {difference}", spot, Equations(wanted_marked, found_marked))
+
+
+def _nearest_formula(source: str, page: Page) -> tuple[latex.Formula | None, float]:
+    """A formula like the wanted one as a whole, or a longer one that has a part like it."""
+    wanted = (latex.rendered(source) or "").replace(latex.THIN, "")
+    lines = [(latex.rendered(it.latex, mend=True) or it.latex).replace(latex.THIN, "") for it in page.formulas]
+    longer = {at: line for at, line in enumerate(lines) if len(line) > len(wanted)}
+    whole = process.extractOne(wanted, lines, scorer=fuzz.ratio, score_cutoff=ALIKE - 10)
+    cutoff = min(max(whole[1] + 5 if whole else 0, ALIKE + 10), 100)
+    best = process.extractOne(wanted[:PROBE], longer, scorer=fuzz.partial_ratio, score_cutoff=cutoff) or whole
+    return (page.formulas[best[2]], best[1]) if best else (None, 0)
+
+
+def _symbols(line: str) -> list[Symbol]:
+    symbols: list[Symbol] = []
+    scripts = ""
+    for sign in line:
+        if sign in (SUP, SUB):
+            scripts += "^" if sign == SUP else "_"
+        elif sign in (SUP_END, SUB_END):
+            scripts = scripts[:-1]
+        elif symbols and unicodedata.category(sign) == "Mn":
+            symbols[-1] = (symbols[-1][0], symbols[-1][1] + sign)
+        else:
+            symbols.append((scripts, sign))
+    return symbols
+
+
+def _difference(ours: list[Symbol], theirs: list[Symbol]) -> tuple[list[tuple[range, range]], str]:
+    """What a longer formula has before and after the wanted one counts only if nothing else differs."""
+    start, end = 0, len(theirs)
+    if len(theirs) > len(ours) + 2 and (part := fuzz.partial_ratio_alignment(ours[:PROBE], theirs)):
+        start, end = part.dest_start, min(part.dest_start + len(ours) * 5 // 4 + 1, len(theirs))
+    edits = [edit for edit in Levenshtein.opcodes(ours, theirs[start:end]) if edit.tag != "equal"]
+    changes = [(range(e.src_start, e.src_end), range(start + e.dest_start, start + e.dest_end)) for e in edits]
+    inner = [(one, other) for one, other in changes if one or 0 < one.start < len(ours)]
+    if inner:
+        said = ((_written(ours[one.start : one.stop]), _written(theirs[at.start : at.stop])) for one, at in inner)
+        return inner, listed_changes(said)
+    first = next((at for at in range(len(theirs)) if theirs[at : at + len(ours)] == ours), 0)
+    sides = (range(max(first - 1, 0), first), range(first + len(ours), min(first + len(ours) + 1, len(theirs))))
+    if any(sides):
+        return [(range(0), side) for side in sides], "it is part of a longer expression"
+    return [], "a space or a column parts its symbols differently, or it runs into the text beside it"
+
+
+def _written(symbols: list[Symbol]) -> str:
+    """Symbols as a person would type them: `x^{2}`, `ℝ`."""
+    pieces = []
+    for scripts, group in groupby(symbols, key=lambda symbol: symbol[0]):
+        text = "".join(_in_its_font(sign) for _, sign in group).replace("\n", " \\\\ ")
+        pieces.append("".join(f"{script}{{" for script in scripts) + text + "}" * len(scripts))
+    return unicodedata.normalize("NFC", "".join(pieces))
+
+
+def _in_its_font(sign: str) -> str:
+    for font, font_name in zip(latex.FONTS, FONT_NAMES, strict=True):
+        if font in sign:
+            letter, accents = sign[0], sign[1:].replace(font, "")
+            name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+            with suppress(KeyError):
+                return unicodedata.lookup(f"MATHEMATICAL {font_name} {name}") + accents
+            older = (it for it in OLDER_LETTERS.get(font, "") if unicodedata.normalize("NFKC", it) == letter)
+            return next(older, letter) + accents
+    return sign
+
+
+def _as_latex(symbols: list[Symbol]) -> str:
+    escapes = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", **{sign: "\\" + sign for sign in "{}%#&$_"}}
+    escaped = [(scripts, escapes.get(sign[0], sign if sign[0].isalpha() else sign[0])) for scripts, sign in symbols]
+    return "".join("{}" * bool(it[0]) + _written(list(it[1])) for it in groupby(escaped, key=lambda it: it[0]))
+
+
+def _marked(source: str, symbols: list[Symbol], differing: set[int]) -> str:
+    """LaTeX with a mark around each token that gives one of some symbols."""
+    source = latex.for_katex(source)
+    if not differing:
+        return source
+    tokens = [token for token in TOKEN.finditer(source) if token["symbol"]]
+    commands = [token[0] for token in tokens if token[0][0] == "\\"]
+    latex.render_all(commands)
+    signs = {command: Symbols(latex.rendered(command) or "").line for command in set(commands)}
+    given = [(sign, token) for token in tokens for sign in signs.get(token[0], token[0])]
+    alignment = Indel.opcodes("".join(sign[0] for _, sign in symbols), "".join(sign for sign, _ in given))
+    chosen = {
+        given[theirs + step][1].span()
+        for ours, theirs, size in alignment.as_matching_blocks()
+        for step in range(size)
+        if ours + step in differing
+    }
+    for start, end in sorted(chosen, reverse=True):
+        source = f"{source[:start]}{{\\differs{{{source[start:end]}}}}}{source[end:]}"
+    return source
