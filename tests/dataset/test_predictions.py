@@ -61,7 +61,7 @@ def test_a_malformed_output_leaves_the_others_usable(read, blocks):
     [
         ({"text": "é"}, "none of the keys html"),
         ({"pages": [PAGE, PAGE]}, "holds 2 pages"),
-        ([BLOCK | {"label": "tabel"}], r"'tabel' \(is it 'table'\?\)"),
+        ([BLOCK | {"label": "tabel"}], r"'tabel'; did you mean table\?"),
         ([BLOCK | {"label": "header"}], "unknown block label"),
         ([BLOCK | {"bbox": [10, 20, 500, 40]}], "looks like pixels"),
         ({"blocks": [BLOCK | {"bbox": [10, 20, 500, 40]}], "width": 8.5, "height": 11}, "looks like pixels"),

@@ -82,7 +82,7 @@ def test_a_fence_around_the_reply_is_dropped(fence):
 def test_other_fences_are_code():
     assert to_html("```\na\n```\nb\n```\nc\n```").count("<pre>") == 2
     assert to_html("```python\n# a\n```").startswith("<div><pre>")
-    assert to_html("```markdown\n# a\n```\nb\n```\n```") == "<h1>a</h1>\n<div><pre><code>b</code></pre></div>\n"
+    assert to_html("```markdown\n# a\n```\nb\n```\n```") == "<h1>a</h1>\n\n<div><pre><code>b</code></pre></div>"
 
 
 def test_list_items_keep_their_numbers():

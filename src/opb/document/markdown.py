@@ -89,8 +89,8 @@ def to_html(markdown: str) -> str:
         text = _with_bare_latex_read(text, aside)
     text = DESCRIBED.sub(lambda found: "\n" * bool(found[2]) + aside.keep(picture(found[1] or found[2])), "\n" + text)
     text = NO_LINK.sub(lambda found: "]\\" + found[0][1], with_emphasis_as_tags(with_text_escaped(text)))
-    converted = "".join(_in_html(part) if is_html else _blocks(part) for part, is_html in stretches(text))
-    return aside.put_back(converted)
+    converted = (_in_html(part) if is_html else _blocks(part) for part, is_html in stretches(text) if part.strip())
+    return aside.put_back("\n".join(converted))
 
 
 class _Aside:
@@ -164,8 +164,6 @@ def _with_bare_latex_read(text: str, aside: _Aside) -> str:
 
 
 def _blocks(markdown: str) -> str:
-    if not markdown or markdown.isspace():
-        return ""
     markdown = LINE_OPENING.sub(_line_opening, markdown)
     converted = _parser.html(markdown)
     if "<pre><code>" in converted:  # parsers indent prose, so an indent makes no code
@@ -192,10 +190,10 @@ def _numbered_item(found: re.Match[str]) -> str:
 def _in_html(written: str) -> str:
     """Between the tags of blocks, such as in a cell, only inline Markdown is read."""
     if not INLINE_MARKUP.search(written):
-        return written + "\n"
+        return written
     pieces = BLOCK_TAG.split(written)
     pieces[::2] = (_inline(piece) if INLINE_MARKUP.search(piece) else piece for piece in pieces[::2])
-    return "".join(pieces) + "\n"
+    return "".join(pieces)
 
 
 def _inline(markdown: str) -> str:

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
@@ -18,6 +17,7 @@ from opb.document.labels import SHARED, Label, plain
 from opb.document.outputs import grammar_of, read_outputs
 from opb.document.replies import Size
 from opb.errors import OpbError
+from opb.util.validate import suggest
 
 MAX_BYTES = 20_000_000
 FORMATS = {
@@ -169,8 +169,7 @@ def _label(written: str, path: Path) -> str:
     label = SHARED.get(spelling) or SHARED.get(spelling.removesuffix("s"))
     if label and spelling not in AMBIGUOUS_LABELS:
         return label
-    nearest = "".join(f" (is it {label!r}?)" for label in get_close_matches(spelling[:80], labels, n=1))
-    raise OpbError(f"{path}: unknown block label {written[:80]!r}{nearest}; the labels are {', '.join(labels)}")
+    raise OpbError(f"{path}: unknown block label {written[:80]!r}; {suggest(spelling[:80], labels)}")
 
 
 def _to_fractions(blocks: list[dict[str, Any]], page: dict[str, Any], path: Path) -> None:
