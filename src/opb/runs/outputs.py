@@ -22,7 +22,6 @@ class PageOutput(msgspec.Struct):
     why: str = ""
     outcome: Outcome | None = None  # in a run that opb made
     texts: list[str] = []  # instead of `outputs`, for a scorer that reads each repeat as it was written
-    is_html: bool = False  # whether `texts` is HTML, from a system that gives no Markdown
     notes: list[str] = []  # what the user should hear of how it was read
 
     @property
@@ -57,19 +56,20 @@ class Source(msgspec.Struct):
             return PageOutput({}, "no_answer", "the page has no answer")
         try:
             if as_written:
-                forms, texts = zip(*(_as_written(self.folder / name) for name in self.files), strict=True)
-                return PageOutput(outcome=outcome, texts=list(texts), is_html=forms[0] == "html")
+                return PageOutput(outcome=outcome, texts=[_as_markdown(self.folder / name) for name in self.files])
             outputs = read_prediction(file, self.box_frame)
             return PageOutput(outputs, outcome=outcome, notes=outputs.pop("notes", []))
         except Unusable as error:
             return PageOutput({}, "unusable", str(error).replace(str(file), file.name), outcome)
 
 
-def _as_written(file: Path) -> tuple[str, str]:
-    """The system's own Markdown, else its HTML, after the name of that form."""
-    form = FORMATS[file.suffix.lower()]
-    if form != "json" and file.stat().st_size <= MAX_BYTES:
-        return form, read_text(file, MAX_BYTES)
+def _as_markdown(file: Path) -> str:
+    """The system's own Markdown, as it was written. A system that gives only HTML has that converted."""
+    if FORMATS[file.suffix.lower()] == "markdown" and file.stat().st_size <= MAX_BYTES:
+        return read_text(file, MAX_BYTES)
     outputs = read_prediction(file)
-    found = ((form, text) for form in ("markdown", "html") if isinstance(text := outputs.get(form), str))
-    return next(found, ("markdown", ""))
+    if isinstance(markdown := outputs.get("markdown"), str):
+        return markdown
+    from opb.document.from_html import markdown_of  # it loads an HTML parser
+
+    return markdown_of(html) if isinstance(html := outputs.get("html"), str) else ""
