@@ -6,6 +6,7 @@ from itertools import combinations, pairwise, product
 import numpy as np
 
 from opb.scorers.omnidocbench.assign import assign, distance, distances, edits
+from opb.scorers.omnidocbench.cut import MOST_ITEMS
 from opb.scorers.omnidocbench.items import INLINE, Item
 from opb.scorers.omnidocbench.match import Budget, match
 
@@ -44,7 +45,7 @@ def _pairings(
     yield _assigned(rows, [[candidate] for candidate in candidates])
     yield _in_order(rows, [[candidate] for candidate in candidates], budget)
     split = [[row for row in candidate.rows() if row.normal] or [candidate] for candidate in candidates]
-    if all(len(lines) == 1 for lines in split):
+    if not len(candidates) < sum(map(len, split)) <= MOST_ITEMS:
         return
     if 2 ** sum(len(lines) - 1 for lines in split if len(lines) <= MOST_CUT_ROWS) <= MOST_CUTTINGS:
         for cutting in product(*map(_cuttings, candidates, split)):

@@ -7,6 +7,7 @@ from opb.scorers.omnidocbench.rows import split_rows
 
 TEXT, TABLE = "text_block", "table"
 FORMULA, INLINE, CELL = "equation_isolated", "equation_inline", "cell"  # the last is a cell that looks like math
+MOST_ROWS = 200  # of one formula
 
 
 class Item(NamedTuple):
@@ -25,7 +26,7 @@ class Item(NamedTuple):
     def rows(self, step: float = 0) -> list["Item"]:
         """A formula's rows, or else the item itself. Their places are `step` apart, or as far as in the text."""
         rows, offset = [], 0
-        for number, row in enumerate(split_rows(self.text) if self.is_formula else (), 1):
+        for number, row in enumerate(split_rows(self.text)[:MOST_ROWS] if self.is_formula else (), 1):
             offset = max(offset, self.text.find(row, offset))
             rows.append(Item(self.category, f"\\[{row}\\]", self.place + (number * step or offset)).normalised())
         return rows or [self]

@@ -1,7 +1,6 @@
 """Pairing the gold's blocks with a parser's pieces, when either may have split what the other has joined."""
 
 from bisect import insort
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,8 +9,7 @@ from numpy.typing import ArrayLike
 from rapidfuzz.distance import LCSseq
 
 from opb.scorers.omnidocbench.assign import Matrix, assign, distance, distances, edits
-from opb.scorers.omnidocbench.items import FORMULA, INLINE, TEXT, Item
-from opb.scorers.omnidocbench.normal import INLINE_MATH, normal_formula, normal_text, without_delimiters
+from opb.scorers.omnidocbench.items import TEXT, Item
 
 SCORED = {TEXT, "title", "code_txt", "code_txt_caption", "reference"}
 # Writing or omitting these is free.
@@ -154,82 +152,3 @@ def _compatible(proposals: list[tuple[range, float]]) -> list[range]:
         if not fitting:
             groups[-1].append({run: cost})
     return [run for group in groups for run in min(group, key=lambda runs: sum(runs.values()) / len(runs))]
-
-
-class TextPair(NamedTuple):
-    gold: list[Item]
-    predicted: list[Item]
-    gold_normal: str
-    predicted_normal: str
-
-
-def text_pairs(gold: Sequence[Item], predicted: Sequence[Item], matches: list[Match], budget: Budget) -> list[TextPair]:
-    """The matches of scored text, after a second look at the poor ones."""
-    better = _second_look(gold, predicted, matches, budget)
-    pairs = []
-    for number, found in enumerate(matches):
-        blocks = [gold[i] for i in found.gold]
-        if Counter(block.category for block in blocks).most_common(1)[0][0] in SCORED:
-            pieces = [predicted[j] for j in found.predicted]
-            pairs.append(better.get(number) or TextPair(blocks, pieces, _as_text(blocks), _as_text(pieces)))
-    return pairs
-
-
-def _as_text(items: Sequence[Item]) -> str:
-    return "".join(
-        normal_text(without_delimiters(item.text)) if item.category in (FORMULA, INLINE) else item.normal
-        for item in items
-    )
-
-
-def _with_formulas(text: str) -> str:
-    return normal_text(INLINE_MATH.sub(lambda math: normal_formula(math[0]), text))
-
-
-def _second_look(
-    gold: Sequence[Item], predicted: Sequence[Item], matches: list[Match], budget: Budget
-) -> dict[int, TextPair]:
-    holder = {j: number for number, found in enumerate(matches) for j in found.predicted}
-    offers = []
-    for number, found in enumerate(matches):
-        blocks = [gold[i] for i in found.gold]
-        raw, text = "".join(block.text for block in blocks), _as_text(blocks)
-        has_math = bool(INLINE_MATH.search(raw)) and not any(predicted[j].is_formula for j in found.predicted)
-        category = blocks[0].category
-        if (
-            found.cost <= 0.45
-            or len(blocks) > 1
-            or not (category == "title" or (category == TEXT and (has_math or len(text) >= 80)))
-        ):
-            continue
-        near = range(found.predicted[0] - 8, found.predicted[-1] + 9) if found.predicted else range(len(predicted))
-        usable = {
-            j: _with_formulas(predicted[j].text)
-            if has_math and not predicted[j].is_formula
-            else _as_text([predicted[j]])
-            for j in near
-            if 0 <= j < len(predicted) and holder.get(j, number) == number and (has_math or not predicted[j].is_formula)
-        }
-        text = _with_formulas(raw) if has_math else text
-        options = []
-        for start in usable:
-            joined = ""
-            for j in range(start, start + (8 if has_math else 4)):
-                if j not in usable or not budget.allows(len(text), len(joined := joined + usable[j])):
-                    break
-                away = abs(start - found.predicted[0]) if found.predicted else 0
-                options.append((distance(text, joined), j - start, away, start, joined))
-        if options:
-            cost, extra, _, start, joined = min(options)
-            if cost <= (0.45 if has_math else 0.35) and found.cost - cost > 0.2:
-                run = range(start, start + extra + 1)
-                offers.append(
-                    (found.cost - cost, number, run, TextPair(blocks, [predicted[j] for j in run], text, joined))
-                )
-    better: dict[int, TextPair] = {}
-    taken: set[int] = set()
-    for _, number, run, pair in sorted(offers, key=lambda offer: -offer[0]):
-        if taken.isdisjoint(run):
-            taken.update(run)
-            better[number] = pair
-    return better

@@ -1,6 +1,7 @@
 """A page's gold blocks and a parser's Markdown in; the matched pairs and the page's scores out."""
 
 from collections.abc import Sequence
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -9,13 +10,14 @@ import msgspec
 from opb.dataset.omnidocbench import Block
 from opb.scorers.omnidocbench.assign import assign, distance, distances
 from opb.scorers.omnidocbench.cdm import cdm
-from opb.scorers.omnidocbench.cut import Pieces, cut
+from opb.scorers.omnidocbench.cut import MOST_ITEMS, Pieces, cut
 from opb.scorers.omnidocbench.formulas import pair_formulas
 from opb.scorers.omnidocbench.items import FORMULA, TABLE, Item
-from opb.scorers.omnidocbench.match import ABSORBING, SCORED, Budget, Match, match, text_pairs
+from opb.scorers.omnidocbench.match import ABSORBING, SCORED, Budget, Match, match
 from opb.scorers.omnidocbench.normal import without_delimiters
 from opb.scorers.omnidocbench.tables import normal_table, table_tree
 from opb.scorers.omnidocbench.teds import teds, work
+from opb.scorers.omnidocbench.texts import text_pairs
 from opb.scorers.omnidocbench.typeset import stacked, typeset
 
 MOST_TABLE_WORK = 20_000_000  # for a page: about 2,200 cells against as many, where the official scorer gives up too
@@ -58,12 +60,9 @@ def _match_page(blocks: Sequence[Block], markdown: str) -> tuple[list[Pair], boo
     items = [Item(block.category, block.content, block.order) for block in blocks]
     matchable = (item.normalised() for item in items if item.category in SCORED | ABSORBING | {FORMULA})
     gold = _without_empty([row for item in matchable for row in item.rows(ROW_STEP)])
-    predicted = _without_empty([row for item in pieces.items for row in item.rows()])
+    predicted = _without_empty(list(islice((row for item in pieces.items for row in item.rows()), MOST_ITEMS)))
     matches = match(gold, predicted, budget)
-    pairs = [
-        _pair("text", found.gold, found.predicted, (found.gold_normal, found.predicted_normal))
-        for found in text_pairs(gold, predicted, matches, budget)
-    ]
+    pairs = [_pair("text", *found) for found in text_pairs(gold, predicted, matches, budget)]
     for pair in pairs:
         pair.score = 1 - distance(*pair.normal)
     pairs += _formula_pairs(gold, predicted, matches, pieces, budget)

@@ -37,8 +37,9 @@ def teds(gold: Tree, predicted: Tree) -> tuple[float, float]:
         return 1.0, 1.0
     numbers = {label: number for number, label in enumerate({*gold.labels, *predicted.labels})}
     differ = np.not_equal.outer(*([numbers[label] for label in tree.labels] for tree in (gold, predicted)))
-    renames = [np.maximum(distances(gold.texts, predicted.texts), differ), *([] if same_structure else [differ])]
-    edits = [*tree_distances(gold.starts, predicted.starts, np.stack(renames, axis=1)), 0.0]
+    rename = np.stack([distances(gold.texts, predicted.texts), *([] if same_structure else [differ])], axis=1)
+    np.maximum(rename[:, 0], differ, out=rename[:, 0])
+    edits = [*tree_distances(gold.starts, predicted.starts, rename), 0.0]
     return 1 - edits[0] / elements, 1 - edits[1] / elements
 
 
@@ -87,12 +88,12 @@ def _batches(starts: list[int]) -> Iterator[Batch]:
 def _add_descendants(down: Batch, across: Batch, saved: Matrix) -> None:
     """Fill the grids of every root in `down` against every one in `across`, a row at a time."""
     (tall, rows), (wide, columns), costs = down.nodes.shape, across.nodes.shape, saved.shape[1]
-    gains = saved[down.nodes.T].take(across.nodes, axis=-1)
     grids = np.zeros((rows + 1, tall, costs, wide, columns + 1))
     flat, filled = grids.reshape((rows + 1) * tall, costs, -1), grids[..., 1:]
     earlier_rows = down.before.T * tall + np.arange(tall)
     earlier_columns = across.before + np.arange(wide)[:, None] * (columns + 1)
-    for row, gain in enumerate(gains):
+    for row, nodes in enumerate(down.nodes.T):
+        gain = saved[nodes].take(across.nodes, axis=-1)
         gain += flat.take(earlier_rows[row], axis=0).take(earlier_columns, axis=-1)
         np.maximum.accumulate(np.maximum(gain, filled[row], out=gain), axis=-1, out=filled[row + 1])
     corners = grids[down.sizes[:, None], np.arange(tall)[:, None], :, np.arange(wide), across.sizes]
