@@ -14,7 +14,7 @@ from opb.util.terminal import percent
 class UnitTests(Scorer):
     name = UNIT_TESTS
     code = ("document", "unit_tests")
-    wording = ("unit_tests/explain.py", "unit_tests/explain")
+    wording = ("unit_tests/explain",)
     ranked_families = RANKED
     reads_layout = True
 
