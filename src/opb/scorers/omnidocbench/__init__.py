@@ -44,7 +44,8 @@ class OmniDocBenchScore(Scorer):
         if not isinstance(dataset, OmniDocBench):
             raise OpbError(f"{dataset.source}: the scorer omnidocbench needs a gold file in OmniDocBench's format")
         gold = [dataset.blocks(case.row) for case in cases]
-        pages = score_pages(list(zip(gold, map(_markdown, cases), strict=True)))
+        outputs = ["".join(case.page.texts[:1]) for case in cases]
+        pages = score_pages(list(zip(gold, outputs, strict=True)))
         return [_page_score(*one, dataset.slices(one[0].row)) for one in zip(cases, gold, pages, strict=True)]
 
     def add_up(self, pages: Sequence[Mapping[str, Any]], lines: Iterable[Line]) -> dict[str, Any]:
@@ -91,13 +92,6 @@ def _credit(key: str, value: float) -> float:
 def _ranked_credits(scores: Mapping[str, float]) -> list[float]:
     keys = (FAMILIES[family][0] for family in OmniDocBenchScore.ranked_families)
     return [_credit(key, scores[key]) for key in keys if key in scores]
-
-
-def _markdown(case: Case) -> str:
-    from opb.document.from_html import markdown_of
-
-    text = "".join(case.page.texts[:1])
-    return markdown_of(text) if case.page.is_html else text
 
 
 def _page_score(case: Case, blocks: Sequence[Block], page: "Page", tags: list[str]) -> PageScore:
