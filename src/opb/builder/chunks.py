@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
@@ -44,18 +45,33 @@ class Chunk:
         main = max(self.words, key=lambda word: word.style.size)
         self.size, self.y = main.style.size, -main.baseline
         self.left, self.right = self.words[0].start, max(word.end for word in self.words)
-        self.bold = all(word.style.bold for word in self.words if word.text[0].isalnum()) and main.style.bold
-        gaps = [(word.start - last.end) / self.size for last, word in pairwise(self.words)]
+        self.bold = main.style.bold and all(word.style.bold for word in self.words if word.text[0].isalnum())
         self.text = unicodedata.normalize("NFC", " ".join(word.text for word in self.words))
-        level = all(
-            word.plain and abs(word.baseline + self.y) + abs(word.style.size - self.size) < 0.15 * self.size
-            for word in self.words
-        )
-        spaced = all(gap >= NARROWEST_SPACE for gap in gaps) or bool(UNSPACED.search(self.text))
-        self.sure = level and spaced and bool(_CERTAIN.fullmatch(self.text)) and not _DASH.fullmatch(self.text)
         self.is_number = bool(_QUANTITY.fullmatch(self.text)) and not _YEAR_OR_UNIT.search(self.text)
         self.is_number &= not self.text.endswith((",", ";"))
         self.is_value = self.is_number or bool(_DASH.fullmatch(self.text))  # a dash stands where a number would
+
+    @cached_property
+    def sure(self) -> bool:
+        """Whether every right reading has this very text. A finder may rule out more."""
+        if (
+            not _CERTAIN.fullmatch(self.text)
+            or _DASH.fullmatch(self.text)
+            or (self.is_number and self.words[-1].faint_end)
+        ):
+            return False
+        for word in self.words:
+            if not word.plain or abs(word.baseline + self.y) + abs(word.style.size - self.size) > 0.15 * self.size:
+                return False
+        if UNSPACED.search(self.text):
+            return True
+        for last, word in pairwise(self.words):
+            gap, short = (word.start - last.end) / self.size, min(len(last.text), len(word.text)) == 1
+            by_number = _NUMBER.fullmatch(last.text) or _NUMBER.fullmatch(word.text)
+            if gap < NARROWEST_SPACE or (gap > 0.7 and by_number) or (short and last.style.font != word.style.font):
+                return False
+        # Journals draw signs from fonts whose codes say otherwise: a minus as 2, or ± as 6.
+        return not any(word.two_fonts and word.text[0].isalnum() for word in self.words)
 
     @property
     def width(self) -> float:
@@ -88,8 +104,8 @@ class Chunk:
         return self.width + needed < width and not self.text.endswith(LINE_END_HYPHEN)
 
 
-def find(layer: Layer) -> list[Chunk]:
-    """The chunks of the page's main direction, from the top down."""
+def chunks_of(layer: Layer) -> list[Chunk]:
+    """The chunks at the layer's angle, from the top down."""
     words = [word for word in layer.words if word.style.angle == layer.angle and word.style.size > 0]
     if not words:
         return []

@@ -20,6 +20,10 @@ class Rules(NamedTuple):
     across: Floats  # rows of y, first x, last x
     down: Floats  # rows of x, first y, last y
 
+    def turned(self) -> "Rules":
+        """As they lie to text that is a quarter turn further anticlockwise."""
+        return Rules(self.down[:, [0, 2, 1]] * (1, -1, -1), self.across[::-1] * (-1, 1, 1))
+
     def stands_between(self, left: float, right: float, y: float) -> bool:
         if not len(self.down):
             return False

@@ -9,7 +9,8 @@ from itertools import groupby, pairwise, permutations
 import regex
 
 from opb import pages
-from opb.builder import chunks, tables
+from opb.builder import tables
+from opb.builder.chunks import chunks_of
 from opb.builder.source import SourcePage
 from opb.builder.structure import Structure
 from opb.builder.tables import model
@@ -60,9 +61,9 @@ def read(page: SourcePage, known: Sequence[Evidence] = ()) -> Evidence | None:
     misspaced = sum(len(_split_words(line)) for line in lines) > 0.03 * len(words)
     has_math = sum(word.style.math for word in words) >= 5
     whole = undrawn < MAX_UNDRAWN and not (misspaced or has_math or _UNREADABLE.search(printed))
-    pieces = chunks.find(layer)
-    found = tables.find(pieces, layer)
-    structure = Structure(layer, pieces, found, page.nearby)
+    chunks = chunks_of(layer)
+    found = tables.find(chunks, layer) + tables.find_turned(layer)
+    structure = Structure(layer, chunks, found, page.nearby)
     questions, optional = [*model.questions(found), *structure.questions()], structure.optional_words()
     _mark_doubts(lines)
     for word in optional:

@@ -55,7 +55,9 @@ class Word:
     end: float
     baseline: float
     plain: bool  # set in one size on one baseline, in no math font
+    two_fonts: bool = False  # a digit is in another font than its first character
     loose: bool = False  # it shows a space after a comma or point in a number, as a typewriter's font does
+    faint_end: bool = False  # it ends in a sign that may be unseen, such as a white bracket that aligns a number
     box: Box = (0, 0, 0, 0)  # in fractions of the page as it is shown
 
 
@@ -68,6 +70,10 @@ class Layer(NamedTuple):
     angle: int  # of most of the text, to the nearest quarter turn
     rules: Rules  # as they lie to that text
     drawings: NDArray[np.bool_]  # the pixels of ink other than text, rules and plain fills
+
+    def turned(self) -> "Layer":
+        """The page as it lies to text that is a quarter turn further anticlockwise."""
+        return self._replace(angle=(self.angle + 90) % 360, rules=self.rules.turned())
 
     def drawn_share(self, box: Box) -> float:
         """The share of a box's rows of pixels, or of its columns if that is less, with a drawing or picture in them."""
@@ -150,6 +156,7 @@ def _place(characters: pypdfium2.PdfTextPage, rotation: int) -> tuple[Placed, li
                 placed.append((word, []))
             level = abs(baseline - word.baseline) + abs(style.size - word.style.size) < 0.1 * style.size
             word.plain &= level and not style.math
+            word.two_fonts |= style.font != word.style.font and letter.isdigit()
         if word.text[-1:] in (",", ".") and letter.isdigit():
             word.loose |= begin - word.end > 0.22 * style.size
         word.text += letter
@@ -218,7 +225,7 @@ def _visible(placed: Placed, changed: NDArray[np.bool_], to_page: Floats) -> lis
         seen = [bool(np.count_nonzero(changed[top:bottom, left:right])) for left, top, right, bottom in three]
         if any(seen):
             word.plain &= seen[0] and seen[1] and (seen[2] or not word.text[-1].isalnum())
-            word.box = tuple(box)
+            word.box, word.faint_end = tuple(box), not seen[2]
             words.append(word)
     return words
 

@@ -66,7 +66,8 @@ def questions(tables: Sequence[Table]) -> Iterator[Question]:
                 max(args["headings"], key=lambda line: len(line["text"]))["max_diffs"] = _edits(heading, texts)
             if any(word.loose for one in asked.values() for chunk in one.chunks for word in chunk.words):
                 args["equiv"] = [[",", ", "], [".", ". "]]
-            yield Question("table_cell", args, {"table", *scripts(" ".join(one.text for one in asked.values()))})
+            tags = {"table", *scripts(" ".join(one.text for one in asked.values()))}
+            yield Question("table_cell", args, tags | {"rotated"} if cell.chunks[0].words[0].style.angle else tags)
 
 
 def _best(table: Table, copies: Counter[str]) -> list[Cell]:

@@ -48,9 +48,10 @@ def _is_marker(chunk: Chunk, following: Chunk) -> bool:
 def find(chunks: Sequence[Chunk], rules: Rules) -> list[list[Chunk]]:
     """Groups of chunks, each of which has a neighbour in its row as another of its column has."""
     stacked = _stacked(chunks)
-    columns = connected(pair for pair in stacked if _aligned(*pair) and _near(*pair, rules))
-    column_of = {chunk: number for number, column in enumerate(columns) for chunk in column}
     prose = _prose(stacked)
+    columns = connected(pair for pair in stacked if _aligned(*pair, prose) and _near(*pair, rules))
+    column_of = {chunk: number for number, column in enumerate(columns) for chunk in column}
+    prose.update(*(column for column in columns if len(prose.intersection(column)) > len(column) / 2))
     rungs = defaultdict(list)
     for line in lines(chunks):
         for one, other in pairwise(line):
@@ -80,7 +81,9 @@ def _near(one: Chunk, other: Chunk, rules: Rules) -> bool:
     return len(between) == 1 and bool(rules.over(one.left, one.right, other.y, other.y + FURTHEST_OVER_RULE * one.size))
 
 
-def _aligned(one: Chunk, other: Chunk) -> bool:
+def _aligned(one: Chunk, other: Chunk, prose: set[Chunk]) -> bool:
+    if one in prose or other in prose:
+        return abs(one.left - other.left) < 0.5 * one.size
     if one.is_value and other.is_value:  # on their points, or but for a bracket
         return True
     offset = min(abs(one.left - other.left), abs(one.right - other.right), abs(one.middle - other.middle))

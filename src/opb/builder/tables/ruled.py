@@ -95,7 +95,9 @@ def _table(cells: dict[Frame, Cell]) -> Table | None:
     chunks = [chunk for cell in cells.values() for chunk in cell.chunks]
     lost = [chunk for frame in crowded for chunk in cells[frame].chunks]
     numbers = sum(chunk.is_number for chunk in chunks)
-    if sum(chunk.is_number for chunk in lost) > max(3, 0.4 * numbers) or len(lost) > 0.7 * len(chunks):
+    if sum(chunk.is_number for chunk in lost) > max(3, 0.4 * numbers) or sum(
+        chunk.width < 12 * chunk.size for chunk in lost
+    ) > 0.6 * len(chunks):
         return None
     head = _head(cells)
     for frame, cell in cells.items():
@@ -115,7 +117,7 @@ def _table(cells: dict[Frame, Cell]) -> Table | None:
             cells[frame].heading = cells[headings[-1]]
     # How a head of several rows is laid out is a matter of taste, so its cells are tested only as headings.
     body = [cell for frame, cell in cells.items() if frame not in head]
-    tested = any(cell.sure and (cell.heading or cell.sides) for cell in body)
+    tested = any(cell.sure and other and other.sure for cell in body for other in (cell.heading, *cell.sides.values()))
     return Table(chunks, body if tested else list(cells.values()))
 
 
@@ -161,7 +163,8 @@ def _head(cells: dict[Frame, Cell]) -> set[Frame]:
     body = [frame for frame in cells if frame not in head]
     if not body or any(cells[frame].is_value for frame in head):
         return set()
-    over_numbers = any(cells[frame].is_value and any(map(frame.same_column, head)) for frame in body)
+    under = ([cells[frame].is_value for frame in body if frame.same_column(heading)] for heading in head)
+    over_numbers = any(sum(values) > 0.7 * len(values) for values in under)
     return head if over_numbers or _stands_out(head, body, cells) else set()
 
 

@@ -1,0 +1,75 @@
+"""The headings of a grid's columns."""
+
+from itertools import groupby
+
+import regex
+
+from opb.builder.chunks import Chunk
+from opb.builder.tables.grid import Grid, Line
+from opb.builder.tables.model import Cell
+
+Heads = dict[Line, dict[int, Cell]]  # for the last line of each run of headings, the headings by column
+
+# "(in millions)" over the last column is about the whole table.
+_UNIT_NOTE = regex.compile(r"(?i)^[(（].*[)）]$|\b(?:in|en) (?:mill|bill|thous|lakh|lac|crore)|単位|单位")
+
+
+def find(grid: Grid) -> Heads:
+    numbers = grid.number_columns - {0}
+    return _over_numbers(grid, numbers) if numbers else _first_row(grid)
+
+
+def _over_numbers(grid: Grid, numbers: set[int]) -> Heads:
+    """Words in columns of numbers are headings. Words in only a few of them end the headings above."""
+    heads = {}
+    for has_value, grouped in groupby(grid.lines, lambda line: line.has_value):
+        run = [] if has_value else list(grouped)
+        while run and not numbers & {*run[-1].cells, *run[-1].spanned}:
+            run.pop()
+        if run:
+            found = _headings(grid, run, range(1, len(grid.columns)))
+            heads[run[-1]] = found if len(numbers & found.keys()) > len(numbers) / 2 else {}
+    return heads
+
+
+def _first_row(grid: Grid) -> Heads:
+    """In a table of text, the first full row is headings if it alone is bold, or if a rule sets it off."""
+    first = next((at for at, band in enumerate(grid.bands) if len(band.filled()) > 1), len(grid.bands))
+    body = [line for band in grid.bands[first + 1 :] for line in band.lines]
+    if not body or len(head := grid.bands[first].lines) > 4:
+        return {}
+    chunks = [chunk for line in body for chunk in line.chunks]
+    bold = all(line.bold for line in head) and sum(chunk.bold for chunk in chunks) < 0.6 * len(chunks)
+    found = _headings(grid, head, range(len(grid.columns)))
+    labels = len(found) >= max(2, 0.6 * len(grid.columns)) and all(len(cell.text) < 70 for cell in found.values())
+    return {head[-1]: found} if labels and (bold or grid.has_rule(head[-1], body[0])) else {}
+
+
+def _headings(grid: Grid, run: list[Line], numbers: range) -> dict[int, Cell]:
+    return {number: cell for number in numbers if (cell := _heading(grid, run, number))}
+
+
+def _lines_up(upper: Chunk, lower: list[Chunk]) -> bool:
+    left, right = upper.left - lower[0].left, upper.right - lower[-1].right
+    return min(abs(left), abs(right), abs(left + right) / 2) < 0.25 * upper.size
+
+
+def _heading(grid: Grid, run: list[Line], number: int) -> Cell | None:
+    """A column's own lines, from the lowest up to a rule, a gap or a heading over several columns."""
+    stack: list[Line] = []
+    for line in (line for line in reversed(run) if number in line.cells or number in line.spanned):
+        if stack and (stack[0].y - line.y > 2 * line.size or grid.has_rule(line, stack[0], grid.columns[number])):
+            break
+        if number in line.spanned:
+            if any(len(chunk.parts()) > 1 and number in grid.columns_under(chunk) for chunk in line.chunks):
+                return None  # perhaps the first lines of two headings, run together
+            break
+        own = line.cells[number]
+        if any(stray.overlaps(own[0].left - 2 * line.size, own[-1].right + 2 * line.size) for stray in line.strays):
+            return None  # perhaps a part of it
+        stack.insert(0, line)
+    if len(stack) > 1 and _UNIT_NOTE.search(stack[0].cells[number][-1].text):
+        stack.pop(0)
+    if len(stack) > 1 and len(stack[0].chunks) == 1 and not _lines_up(stack[0].chunks[0], stack[1].cells[number]):
+        return None  # perhaps the table's title
+    return Cell([line.cells[number] for line in stack]) if stack else None
