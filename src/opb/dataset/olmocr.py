@@ -85,7 +85,12 @@ class OlmocrBench(Dataset):
         """As unit tests. A baseline test passes for almost any text, so it earns nothing."""
         counted = (test for test in self.official_tests(row) if test.type != "baseline" and test.checked != "rejected")
         tests = [_convert(test, TAGS.get(test.group, [])) for test in counted]
-        return {"tests": [test for test in tests if self._is_fair(row, test)]}
+        if self._faults(row, tests):
+            # Users cannot mend a published benchmark, so a test that opb would refuse is left out and stops no run.
+            faults = [self._faults(row, [test]) for test in tests]
+            self.left_out.update(*faults)
+            tests = [test for test, found in zip(tests, faults, strict=True) if not found]
+        return {"tests": tests}
 
     def gold_hashes(self, rows: Sequence[Row]) -> dict[str, str]:
         return {row.page_id: digest(self.official_tests(row)) for row in rows}
@@ -121,16 +126,13 @@ class OlmocrBench(Dataset):
                 write_atomic(single, pages.pdf_page(pdf, number - 1))
         return single
 
-    def _is_fair(self, row: Row, test: dict[str, Any]) -> bool:
-        """Users cannot mend a published benchmark, so a test that opb would refuse is left out and stops no run."""
+    def _faults(self, row: Row, tests: list[dict[str, Any]]) -> list[str]:
         from opb.unit_tests.gold import check_tests
 
         try:
-            faults = check_tests(self.parse(row, {"tests": [test]}))
+            return check_tests(self.parse(row, {"tests": tests}))
         except OpbError as error:
-            faults = [str(error)]
-        self.left_out.update(faults)
-        return not faults
+            return [str(error)]
 
     def _page(self, row: Row) -> _Page:
         if row.page_id not in self._pages:

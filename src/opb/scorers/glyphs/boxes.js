@@ -77,13 +77,3 @@ function boxesOf(source) {
   }
   return boxes;
 }
-
-function glyphBoxes(sources) {
-  return sources.map((source) => {
-    try {
-      return boxesOf(source);
-    } catch {
-      return null; // nested past the stack
-    }
-  });
-}

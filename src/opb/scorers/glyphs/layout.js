@@ -142,3 +142,14 @@ function resizing(classes) {
 
 // The span that holds a display formula's lines.
 const linesOf = (tree) => tree.children[0].children.at(-1);
+
+// The named function's result for each formula, or null where it throws: at a parse error, or nesting past the stack.
+function forEach(name, sources) {
+  return sources.map((source) => {
+    try {
+      return source === null ? null : globalThis[name](source);
+    } catch {
+      return null;
+    }
+  });
+}

@@ -24,7 +24,7 @@ class Olmocr(Scorer):
     name = "olmocr"
     title = "olmOCR-bench"
     follows = "olmocr 0.4.27"
-    code = ("scorers/glyphs/layout.js", "scorers/glyphs/katex-0.16.21.min.js", "scorers/glyphs/__init__.py")
+    code = ("scorers/glyphs", "dataset/olmocr.py", "document/from_html.py")
     ranked_families = tuple(dict.fromkeys(FAMILIES.values()))
     reads_as_written = True
 

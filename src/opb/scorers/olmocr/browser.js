@@ -83,7 +83,7 @@ function neighbours(glyphs, along, across, sign) {
   return nearest;
 }
 
-function renderOne(source) {
+function renderingOf(source) {
   const tree = katex.__renderToDomTree(source, { displayMode: true, strict: false });
   const math = tree.children[0].children[0].children[0];
   const glyphs = glyphsOf(tree);
@@ -92,14 +92,4 @@ function renderOne(source) {
     glyphs: glyphs.map((glyph) => glyph.character).join("").toWellFormed(),
     neighbours: [["y", "x", -1], ["y", "x", 1], ["x", "y", -1], ["x", "y", 1]].map((way) => neighbours(glyphs, ...way)),
   };
-}
-
-function render(sources) {
-  return sources.map((source) => {
-    try {
-      return renderOne(source);
-    } catch {
-      return null;
-    }
-  });
 }

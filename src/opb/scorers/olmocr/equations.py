@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
+from rapidfuzz import fuzz, process
 
 from opb.dataset.olmocr import OfficialTest
-from opb.document import javascript
 from opb.scorers import glyphs
 from opb.util.cached import cached
 
 DELIMITERS = (("\\(", "\\)"), ("\\[", "\\]"))
 DOLLARS = (("$$", "$$"), ("$", "$"))
-MAX_RENDERED = 200_000  # characters of an output's distinct equations; later ones count only if written as the test is
+MAX_RENDERED = 100_000  # characters of an output's distinct equations; later ones count only if written as the test is
 MAX_STEPS = 100_000  # in placing one test's glyphs
-SCRIPTS = (*glyphs.LAYOUT, Path(__file__).with_name("widths.js"), Path(__file__).with_name("browser.js"))
+SCRIPTS = (Path(__file__).with_name("widths.js"), Path(__file__).with_name("browser.js"))
 
 
 class Rendering(msgspec.Struct, dict=True):
@@ -51,7 +51,17 @@ class Equations:
             )
         if test.math in sources:
             return None
-        wanted, *others = self._render([test.math, *_within_limit(sources)])
+        renderable = list(_within_limit(sources))
+        likeliest = [source for source, _, _ in process.extract(test.math, renderable, scorer=fuzz.ratio, limit=2)]
+        why = self._failure(test.math, likeliest) and self._failure(test.math, renderable)
+        if why and len(renderable) < len(sources):
+            return (
+                f"{why}; {len(sources) - len(renderable):,} equations were past the limit of length, and not rendered"
+            )
+        return why
+
+    def _failure(self, math: str, sources: Sequence[str]) -> str | None:
+        wanted, *others = self._render([math, *sources])
         if wanted is None:
             return "KaTeX cannot parse the test's own equation"
         equations = [equation for equation in others if equation]
@@ -75,7 +85,7 @@ class Equations:
 
     def _render(self, sources: Sequence[str]) -> list[Rendering | None]:
         if new := [source for source in dict.fromkeys(sources) if source not in self._rendered]:
-            renderings = msgspec.convert(javascript.call(SCRIPTS, "render", new), list[Rendering | None])
+            renderings = msgspec.convert(glyphs.render(SCRIPTS, "renderingOf", new), list[Rendering | None])
             self._rendered.update(zip(new, renderings, strict=True))
         return [self._rendered[source] for source in sources]
 

@@ -29,7 +29,7 @@ _MARKUP = [
 ]
 _PLAIN = dict(zip("‘’‚“”„＿–—‑‒−\u00b5", "'''\"\"\"_-----\u03bc", strict=True))
 _FANCY = re.compile(f"[{''.join(_PLAIN)}]")
-_IMAGE = re.compile(r"!\[.*?\]\(.*?\)")
+_IMAGE = re.compile(r"!\[(?>.*?\]\().*?\)|(!\[.*)")  # or the rest of a line that has none, which is then not searched
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _DISALLOWED = re.compile("[\u4e00-\u9fff\u3040-\u30ff\U0001f1e0-\U0001f1ff\U0001f300-\U0001f64f\U0001f680-\U0001f6ff]")
 
@@ -135,7 +135,7 @@ def _near_matches(text: str, output: str, max_diffs: int) -> list[int]:
 
 def check_baseline(test: OfficialTest, raw: str) -> str | None:
     if test.max_length is not None:
-        counted = _IMAGE.sub("", raw) if test.max_length_skips_image_alt_tags else raw
+        counted = _IMAGE.sub(r"\1", raw) if test.max_length_skips_image_alt_tags else raw
         length = sum(map(str.isalnum, counted))
         return (
             f"{length} letters and digits, where at most {test.max_length} are allowed"

@@ -8,9 +8,13 @@ from opb.scorers.olmocr.equations import Equations
 from opb.scorers.olmocr.tables import Tables
 from opb.util.cached import cached
 
+MAX_START, MAX_END = 990_000, 10_000  # characters that are read of an output that is longer than both
+
 
 class Output:
     def __init__(self, raw: str) -> None:
+        if len(raw) > MAX_START + MAX_END:
+            raw = raw[:MAX_START] + raw[-MAX_END:]
         self.raw = raw
         self.tables = Tables(raw)
         self.equations = Equations(raw)
