@@ -55,12 +55,16 @@ def draw(pdf, test):
     for number, (left, top, right, bottom) in enumerate(boxes):
         ImageDraw.Draw(page).rectangle((left - 3, top - 3, right + 3, bottom + 3), outline="blue" if number else "red")
     left, top, right, bottom = around(boxes)
-    part = page.crop((max(0, left - 220), max(0, top - 50), min(page.width, right + 220), min(page.height, bottom + 50)))
+    part = page.crop(
+        (max(0, left - 220), max(0, top - 50), min(page.width, right + 220), min(page.height, bottom + 50))
+    )
     part.thumbnail((780, 280), Image.Resampling.LANCZOS)
     card = Image.new("RGB", (790, 315), "#ddd")
     card.paste(part, (0, 30))
     text = describe(test).removeprefix("has a table cell ")
-    ImageDraw.Draw(card).text((0, 0), f"{text[:105]}\n{text[105:]}", "black", ImageFont.truetype(fonts.STAND_IN, 13), spacing=0)
+    ImageDraw.Draw(card).text(
+        (0, 0), f"{text[:105]}\n{text[105:]}", "black", ImageFont.truetype(fonts.STAND_IN, 13), spacing=0
+    )
     return card
 
 

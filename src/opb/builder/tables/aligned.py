@@ -38,7 +38,7 @@ def find(chunks: Sequence[Chunk], rules: Rules) -> list[Table]:
 
 
 def _is_table(grid: Grid, headed: bool) -> bool:
-    """Much else lines up: lists, indexes, formulas, listings. The fewer its rows, the more other signs a table needs."""
+    """Much else lines up: lists, indexes, formulas, listings. The fewer its rows, the more signs a table needs."""
     first, last = grid.lines[0], grid.lines[-1]
     rules = len(grid.rules.over(grid.left, grid.right, first.y - 2.5 * first.size, last.y + 2 * last.size))
     chunks = [chunk for line in grid.lines for chunk in line.chunks]

@@ -11,6 +11,7 @@ from opb.unit_tests.derive.evidence import UNSPACED, Passage
 from opb.unit_tests.page import Box
 
 WHOLE_PAGE: Box = (0, 0, 1, 1)
+SHORTEST_LOOSE = 12  # letters and digits; a shorter text is found only as whole words
 _NOT_WRITING = regex.compile(r"[^\p{L}\p{N}]+")
 
 
@@ -37,7 +38,9 @@ class Finder:
         spans = [found.span() for found in re.finditer(re.escape(key), self.key)] if key else []
         if whole := [span for span in spans if all(map(self._is_edge, span))]:
             spans = whole
-        elif not spans and len(self.key) > len(key) >= 12:
+        elif len(key) < SHORTEST_LOOSE:
+            spans = []
+        elif not spans and len(self.key) > len(key):
             near = fuzz.partial_ratio_alignment(key, self.key, score_cutoff=80)
             spans = [(near.dest_start, near.dest_end)] if near else []
         return [tuple(self._lines(*span)) for span in spans]
