@@ -27,6 +27,10 @@ def write_metrics(run: Path, summary: Summary) -> None:
 
 
 def print_result(run: Path, summaries: Mapping[str, Summary]) -> None:
+    print_table(result_rows(run, summaries), left=None)
+
+
+def result_rows(run: Path, summaries: Mapping[str, Summary]) -> list[tuple[str, str]]:
     main = ranking(summaries)
     rows = [("system", f"{main['system']} on {main['dataset']['name']}, {main['rows']} pages")] if main else []
     for summary in sorted(summaries.values(), key=lambda summary: not summary["ranks"]):
@@ -37,7 +41,7 @@ def print_result(run: Path, summaries: Mapping[str, Summary]) -> None:
     rows += [("note", f"{note!r} on {count} pages") for note, count in list(notes.items())[:5]]
     rows.append(("run", str(run)))
     rows += [("report", str(page)) for page in run.glob(f"{REPORT}/index.html")]
-    print_table(rows, left=None)
+    return rows
 
 
 def _run_rows(summary: Summary) -> list[tuple[str, str]]:
