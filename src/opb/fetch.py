@@ -3,6 +3,7 @@
 from opb.pipeline import stage
 from opb.pipeline.fingerprints import write_fingerprints
 from opb.pipeline.job import Job
+from opb.pipeline.tracked_dataset import check_tracked_dataset
 
 
 def fetch(job: Job) -> None:
@@ -11,4 +12,4 @@ def fetch(job: Job) -> None:
 
 
 if __name__ == "__main__":
-    stage.main(fetch)
+    stage.main(fetch, prepare=check_tracked_dataset)

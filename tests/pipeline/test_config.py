@@ -10,7 +10,7 @@ from opb.config import loader as config
 from opb.config.schema import Rows
 from opb.dataset.manifest import Row
 from opb.dataset.sources import open_dataset
-from opb.pipeline.rows import choose
+from opb.runs.rows import choose
 from opb.systems import catalog
 from opb.util import paths
 

@@ -1,10 +1,10 @@
-"""`opb collect`: after `dvc exp pull`, which runs no stage, put the experiments' runs under runs/."""
+"""Put the runs of every commit and pulled experiment under runs/. Example: dvc exp pull origin -A && opb collect"""
 
 import argparse
 
-from opb.errors import OpbError
-from opb.pipeline.shared_runs import collect
-from opb.util import paths
+from opb.pipeline.dvc import project_root
+from opb.pipeline.known_runs import in_history
+from opb.pipeline.sharing import collect
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,8 +12,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if not paths.resolve(".dvc").is_dir():
-        raise OpbError(f"{paths.workspace()} is no DVC workspace: run this where dvc.yaml is")
-    print(
-        "\n".join(collect(paths.resolve("runs"))) or "No branch or experiment has a run. Try `dvc exp pull origin -A`."
-    )
+    project_root()
+    runs = in_history()
+    if not runs:
+        print("No commit or experiment has a run. Try `dvc exp pull origin -A`.")
+    for shared, kept, is_new in collect(runs):
+        if kept is None:
+            print(f"{shared.where}: skipped, as its answers are neither in DVC's cache nor on its remote")
+        else:
+            print(f"{shared.where}: {'kept' if is_new else 'already kept'} as runs/{kept.name}")

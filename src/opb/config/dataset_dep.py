@@ -5,6 +5,7 @@ hub's address is no path, and an experiment would add an untracked folder's docu
 """
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,6 +27,15 @@ def dvc_files(path: object) -> list[Path]:
         return []
     above = [file for each in (folder, *folder.parents[:-1]) if (file := Path(f"{each}.dvc")).is_file()]
     return above or sorted(file for file in folder.glob("*.dvc") if file.is_file())
+
+
+def dataset_revision(path: object) -> str | None:
+    """The hash that DVC knows the dataset by."""
+    return revision_in("".join(file.read_text("utf-8") for file in dvc_files(path)))
+
+
+def revision_in(dvc_file: str) -> str | None:
+    return " ".join(re.findall(r"^(?:- |  )md5: *(\S+)", dvc_file, re.MULTILINE)) or None
 
 
 def _in_workspace(path: object) -> Path | None:

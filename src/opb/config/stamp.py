@@ -24,15 +24,24 @@ def stamp(system: object, dataset: object, overrides: Iterable[str] = ()) -> str
     return " ".join([f"{system}, {dataset}, {digest(repr(read))[:12]}", *used])
 
 
+def renewed(composed_from: str) -> str:
+    """The stamp that the same choices would get now."""
+    return stamp(*_choices(composed_from))
+
+
 def check(composed_from: str, params: Path) -> None:
-    system, dataset, rest = composed_from.rsplit(", ", 2)
-    presets = rest.split()[1:]
-    if composed_from != stamp(system, dataset, presets):
+    if composed_from != renewed(composed_from):
+        system, dataset, presets = _choices(composed_from)
         choices = [f"+{preset}" for preset in presets] or [f"system={system}", f"dataset={dataset}"]
         raise OpbError(
             f"conf/ has changed since {params} was composed, and `dvc repro` reads only {params}. Compose it again, "
             f"adding any overrides that you want to keep: opb params {' '.join(choices)}"
         )
+
+
+def _choices(composed_from: str) -> tuple[str, str, list[str]]:
+    system, dataset, rest = ["", "", *composed_from.rsplit(", ", 2)][-3:]
+    return system, dataset, rest.split()[1:]
 
 
 def _own_root() -> dict[str, Any]:

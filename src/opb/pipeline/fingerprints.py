@@ -1,19 +1,23 @@
 """The small files in data/index/ that tell DVC which stages must run."""
 
 import inspect
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from opb.dataset.dataset import Dataset
+from opb.dataset.manifest import Row
 from opb.errors import OpbError
 from opb.grading.version import rules_of
 from opb.inference.store import Store
 from opb.pipeline.job import Job
 from opb.pipeline.unanswered import find_unanswered
+from opb.runs.run import Run
 from opb.scorers.catalog import default_scorers
 from opb.util.code import code_digest, source_files
-from opb.util.files import write_json
+from opb.util.files import json_bytes, write_json
 from opb.util.hashing import digest
 
 INDEX = Path("data/index")
@@ -21,20 +25,26 @@ READING_CODE = ("systems", "document", "inference/replies.py")  # turns a stored
 
 
 def write_fingerprints(job: Job) -> None:
-    """Code is fingerprinted as it was imported, since an experiment's copy of src/ is not the code that runs."""
-    adapter = Path(inspect.getfile(type(job.system)))
-    index = {
-        "pages": {
-            "dataset": job.origin,
-            "pages": [[job.page_hashes[row.page_id], row.page_id, row.outputs] for row in job.rows],
-        },
-        "system": {"identities": job.identities, "code": code_digest(source_files([adapter, *READING_CODE]))},
-        "retries": _retries(job),
-        "gold": digest(msgspec.json.encode([job.rows, job.dataset.gold_hashes(job.rows)])),
-        "scorer": {scorer.name: rules_of(scorer) for scorer in default_scorers(job.dataset)},
-    }
-    for name, value in index.items():
-        write_json(INDEX / f"{name}.json", value)
+    for name, fingerprint in FINGERPRINTS.items():
+        write_json(INDEX / f"{name}.json", fingerprint(job))
+
+
+def check_fingerprints(job: Job, *names: str) -> None:
+    """DVC files a stage's results under what fetch saw, so a stage must see the same."""
+    for name in names:
+        file = INDEX / f"{name}.json"
+        if file.exists() and file.read_bytes() != json_bytes(FINGERPRINTS[name](job)):
+            raise OpbError(f"the {name} changed after the fetch stage: run `dvc repro` again")
+
+
+def check_run(job: Job, run: Run) -> None:
+    if (run.settings.identities, run.settings.pages) != (job.identities, job.page_hashes):
+        raise OpbError(f"{run.path} is not of the system and pages that params.yaml now has: run `dvc repro` again")
+
+
+def questions(dataset: Dataset, rows: Sequence[Row]) -> str:
+    """The hash of some pages and their gold, which it does not parse."""
+    return digest(msgspec.json.encode([rows, dataset.version_hashes(rows), dataset.gold_hashes(rows)]))[:16]
 
 
 def write_plan(job: Job) -> None:
@@ -50,3 +60,30 @@ def _retries(job: Job) -> dict[str, int]:
     failed = store.ever_failed() & {key for keys in job.keys.values() for key in keys.values()}
     entries = (store.get(key) for key in sorted(failed))
     return {entry.key: entry.retries for entry in entries if entry.retries or entry.needs_asking(job.retry_failed)}
+
+
+def _pages(job: Job) -> object:
+    return {"dataset": job.origin, "pages": [[job.page_hashes[r.page_id], r.page_id, r.outputs] for r in job.rows]}
+
+
+def _system(job: Job) -> object:
+    """Code is fingerprinted as it was imported, since an experiment's copy of src/ is not the code that runs."""
+    adapter = Path(inspect.getfile(type(job.system)))
+    return {"identities": job.identities, "code": code_digest(source_files([adapter, *READING_CODE]))}
+
+
+def _gold(job: Job) -> object:
+    return digest(msgspec.json.encode([job.rows, job.dataset.gold_hashes(job.rows)]))
+
+
+def _scorer(job: Job) -> object:
+    return {scorer.name: rules_of(scorer) for scorer in default_scorers(job.dataset)}
+
+
+FINGERPRINTS: dict[str, Callable[[Job], object]] = {
+    "pages": _pages,
+    "system": _system,
+    "retries": _retries,
+    "gold": _gold,
+    "scorer": _scorer,
+}

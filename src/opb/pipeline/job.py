@@ -11,7 +11,7 @@ from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
 from opb.inference.keys import answer_key, identities, requests_for
 from opb.inference.store import Store
-from opb.pipeline import rows
+from opb.runs import rows
 from opb.runs.folder import Origin
 from opb.runs.opening import CURRENT
 from opb.runs.run import Run, Settings
@@ -19,6 +19,7 @@ from opb.scorers.catalog import BUILT_IN, default_scorers, load_scorer
 from opb.scorers.contract import Scorer
 from opb.scorers.function import folder_name
 from opb.systems import catalog
+from opb.systems.contract import System
 from opb.util import paths
 from opb.util.hashing import digest
 from opb.util.parallel import Workers
@@ -29,17 +30,20 @@ NOT_IN_NAME = ("about", "base_url", "key_env", "price")  # a hosted system's end
 
 
 class Job:
-    def __init__(self, config: Config, out: Path | None = None, *, resuming: Run | None = None) -> None:
-        """`out` is the folder of runs. An experiment in a temporary copy still keeps its run in the workspace's."""
+    def __init__(
+        self, config: Config, out: Path | None = None, *, resuming: Run | None = None, system: System | None = None
+    ) -> None:
+        """`out` is the folder of runs. `system` stands in for the config's, as one made of a Python callable does."""
         if config.dataset.path is None:
             raise OpbError(f"dataset={config.dataset.name} needs dataset.path=DIR")
         self.config = config
         self.workers = Workers(config.workers, config.scheduler)
         self.folder = (out or RUNS) / CURRENT  # where the run is made
-        self.kept_in = out or paths.live_workspace() / RUNS
+        self.kept_in = out or paths.live_workspace() / RUNS  # even from an experiment's snapshot
         self.kept_as: Path | None = None  # instead of its name in `kept_in`
         self.spent_usd = 0.0  # the most that this invocation's calls may be billed
-        self.system = catalog.build(config.system)
+        self.resuming = resuming
+        self.system = system or catalog.build(config.system)
         if resuming:
             self.dataset, self.origin = resuming.dataset(), resuming.settings.dataset
         else:
@@ -54,6 +58,11 @@ class Job:
     @cached_property
     def identities(self) -> dict[str, str]:
         return identities(catalog.without_secrets(self.system))
+
+    @cached_property
+    def former_identities(self) -> dict[str, str]:
+        """Release 0.1.0 keyed answers by the values of secrets too. Empty if that makes no difference."""
+        return {} if catalog.without_secrets(self.system) is self.system else identities(self.system)
 
     @cached_property
     def keys(self) -> dict[str, dict[str, str]]:

@@ -1,175 +1,157 @@
-"""Runs that DVC knows of: in a branch's or an experiment's dvc.lock, or in the run cache.
+"""Before anything is bought, the store takes in the answers that other runs have."""
 
-Predict cannot read its own pulled out, which DVC deletes before the stage starts. So outs are read from DVC's cache,
-and from its remote, by the hashes that those records give.
-"""
-
-import shutil
-import subprocess
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
-import yaml
 
+from opb.config.schema import Rows
 from opb.errors import OpbError
-from opb.inference.keys import identities
+from opb.inference.keys import answer_key, identities
 from opb.inference.store import Store
+from opb.pipeline import dvc
 from opb.pipeline.job import Job
-from opb.pipeline.keeping import keep
-from opb.runs.folder import read_summary
-from opb.runs.run import load_run
-from opb.runs.summary import UNIT_TESTS
+from opb.pipeline.keeping import adopted_marker, mark_adopted, settings_md5
+from opb.pipeline.known_runs import ARCHIVE, RUN_CACHE, SETTINGS, SharedRun, in_history, in_run_cache
+from opb.runs.opening import CURRENT, folders_in
+from opb.runs.rows import choose
+from opb.runs.run import Run, load_run
 from opb.systems import catalog
 from opb.util import paths
-from opb.util.files import write_atomic
 from opb.util.hashing import digest
 
-CURRENT = "runs/current/"
-RUN_CACHE = "the run cache"
-REFS = ("refs/heads", "refs/remotes", "refs/tags", "refs/exps")
+PROBES = 5  # runs to look for on the remote, to learn whether it works
 
 
-class SharedRun(msgspec.Struct):
-    where: str  # a git ref, or RUN_CACHE
-    system: dict[str, Any]
-    outs: dict[str, str]  # DVC's hash of each file and folder of the run, by its name in the run folder
+def adopt_kept(job: Job, page_ids: Collection[str]) -> None:
+    """From the runs on this machine."""
+    for folder in dict.fromkeys([job.folder, job.kept_in / CURRENT, *folders_in(job.kept_in)]):
+        with suppress(OpbError):  # a damaged run only has nothing to offer
+            if (run := load_run(folder)) and _asks_the_same(run.settings.identities, job):
+                Store().adopt(folder, _same_pages(run, job, page_ids))
+    _rekey(job, page_ids)
 
 
-class NotShared(OpbError):
-    """Neither the cache nor the remote has a run's files."""
-
-
-def adopt_shared(job: Job) -> list[str]:
-    """Fill the store from every shared run of the job's system. Returns a line for each that could not be read."""
-    if not (paths.live_workspace() / ".dvc").is_dir():
+def adopt_shared(job: Job, page_ids: Collection[str] | None = None) -> list[str]:
+    """From the runs that DVC knows of. Returns a line for each that may have these pages, and is out of reach."""
+    page_ids = list(job.keys if page_ids is None else page_ids)
+    _rekey(job, page_ids)
+    if paths.dvc_root(paths.live_workspace()) is None:
         return []
-    unread = []
-    for shared in [*_committed(), *_in_run_cache()]:
-        marker = Store().folder / "adopted" / digest(shared.outs["records"])
-        if marker.exists() or not _asks_the_same(shared, job):
-            continue
-        with tempfile.TemporaryDirectory() as folder:
-            try:
-                _copy_out(shared, ["records"], Path(folder))
-            except NotShared as error:
-                if shared.where != RUN_CACHE and _has_remote():  # the run cache also lists runs that were never pushed
-                    unread.append(str(error))
-            except OpbError as error:
-                return [str(error)]
-            else:
-                Store().adopt(Path(folder), [file.stem for file in Path(folder, "records").iterdir()])
-                write_atomic(marker, b"")
+    candidates = _candidates(job)
+    if not candidates:
+        return []
+    try:
+        unread = _adopt(job, candidates, page_ids)
+        _rekey(job, page_ids)
+        return _obstacles(job, unread)
+    except OpbError as error:
+        return [f"{error}, and it may hold answers"]
+
+
+def _candidates(job: Job) -> list[SharedRun]:
+    """The same system's runs, less those whose answers are known to be here."""
+    target = str(job.config.system.get("_target_"))
+    kept = {settings_md5(folder) for folder in folders_in(job.kept_in) if (folder / SETTINGS).is_file()}
+    verdicts: dict[str, bool] = {}
+
+    def is_ours(run: SharedRun) -> bool:
+        if run.card:
+            return _asks_the_same(run.card.identities, job)
+        system = run.params.get("system", {})
+        if (key := repr(system)) not in verdicts:
+            verdicts[key] = False
+            with suppress(OpbError):
+                if system.get("_target_") == target:  # so that no other branch's class is imported
+                    verdicts[key] = _asks_the_same(identities(catalog.without_secrets(catalog.build(system))), job)
+        return verdicts[key]
+
+    runs = {run.md5: run for run in reversed([*in_history(target), *in_run_cache(target)])}
+    new = (run for md5, run in runs.items() if md5 not in kept and not adopted_marker(md5).exists())
+    old_markers = (run for run in new if not adopted_marker(digest(run.outs.get("records"))).exists())  # of 0.1.0
+    return sorted(filter(is_ours, old_markers), key=lambda run: not run.is_tip)
+
+
+def _adopt(job: Job, candidates: list[SharedRun], page_ids: Collection[str]) -> list[SharedRun]:
+    """Returns the runs that could not be read. A run's settings.json says whether its records are worth pulling."""
+    unread, useful = [], []
+    with dvc.objects([run.outs[SETTINGS] for run in candidates if not run.card]) as objects:
+        for shared in candidates:
+            with tempfile.TemporaryDirectory() as folder:
+                if not shared.card and not shared.copy_to(Path(folder), objects, [SETTINGS]):
+                    unread.append(shared)
+                elif shared.card or ((run := load_run(Path(folder))) and _same_pages(run, job, page_ids)):
+                    useful.append(shared)
+    parts = [SETTINGS, "records"]
+    with dvc.objects([run.outs[name] for run in useful for name in (*parts, ARCHIVE) if name in run.outs]) as objects:
+        for shared in useful:
+            if not _unanswered(job, page_ids):
+                return []
+            with tempfile.TemporaryDirectory() as folder:
+                if shared.copy_to(Path(folder), objects, parts) and (run := load_run(Path(folder))):
+                    Store().adopt(run.path, run.settings.pages)
+                    mark_adopted(shared.md5)
+                else:
+                    unread.append(shared)
     return unread
 
 
-def collect(runs: Path) -> Iterator[str]:
-    """Keep every committed run and pulled experiment under `runs`, and their replies in the store."""
-    for shared in _committed():
-        with tempfile.TemporaryDirectory() as folder:
-            try:
-                _copy_out(shared, list(shared.outs), Path(folder))
-            except NotShared as error:
-                yield f"skipped: {error}"
-                continue
-            if (run := load_run(Path(folder))) is None:
-                continue
-            Store().adopt(run.path, run.settings.pages)
-            kept = runs / run.name
-            if _coverage(kept) >= max(_coverage(run.path), 0):
-                yield f"{shared.where}: already kept as {kept}"
-            else:
-                keep(run.path, kept)
-                yield f"{shared.where}: kept as {kept}"
+def _obstacles(job: Job, unread: list[SharedRun]) -> list[str]:
+    """A run at a tip has yet to be pushed. One in the past that a working remote lacks is gone for good."""
+    if not unread or not dvc.has_remote():
+        return []
+    unanswered = _unanswered(job, job.keys)
+    # The run cache also lists runs that were never pushed.
+    unread = [run for run in unread if run.where != RUN_CACHE and not _is_all_here(run, job, unanswered)]
+    if unread and not any(run.is_tip for run in unread) and _remote_works():
+        print(f"opb: the answers of {unread[0].where} are no longer on the DVC remote", file=sys.stderr)
+        return []
+    return [f"{run.where} has answers that are neither in DVC's cache nor on its remote" for run in unread]
 
 
-def _coverage(run: Path) -> float:
-    summary = read_summary(run / UNIT_TESTS)
-    return summary["coverage"] if summary else -1
-
-
-def _committed() -> list[SharedRun]:
-    """Newest first, and each set of records once."""
-    found: dict[str, SharedRun] = {}
-    for ref in _git("for-each-ref", "--sort=-committerdate", "--format=%(refname)", *REFS).split():
-        try:
-            stages = yaml.load(_git("show", f"{ref}:./dvc.lock"), yaml.CSafeLoader)["stages"]
-        except (yaml.YAMLError, TypeError, KeyError):  # no lock, or one with a merge conflict
-            continue
-        if shared := _shared_run(ref, stages.get("predict", {}), stages.get("grade", {})):
-            found.setdefault(shared.outs["records"], shared)
-    return list(found.values())
-
-
-def _in_run_cache() -> list[SharedRun]:
-    files = Path(_repo().stage_cache.cache_dir).glob("*/*/*")
-    texts = (text for file in files if b"opb.predict" in (text := file.read_bytes()))
-    return list(filter(None, (_shared_run(RUN_CACHE, yaml.load(text, yaml.CSafeLoader), {}) for text in texts)))
-
-
-def _shared_run(where: str, predict: dict[str, Any], grade: dict[str, Any]) -> SharedRun | None:
-    outs = {out["path"].removeprefix(CURRENT): out.get("md5") for out in predict.get("outs", [])}
-    if not outs.get("records"):
-        return None
-    if any(dep.get("md5") == outs.get("settings.json") for dep in grade.get("deps", [])):  # else, of an earlier run
-        outs |= {out["path"].removeprefix(CURRENT): out["md5"] for out in grade["outs"]}
-    return SharedRun(where, predict.get("params", {}).get("params.yaml", {}).get("system", {}), outs)
-
-
-def _asks_the_same(shared: SharedRun, job: Job) -> bool:
-    if shared.system.get("_target_") == job.config.system["_target_"]:  # so that no other branch's class is imported
-        with suppress(OpbError):
-            return bool(set(identities(catalog.build(shared.system)).values()) & set(job.identities.values()))
+def _is_all_here(run: SharedRun, job: Job, unanswered: set[str]) -> bool:
+    """Whether the store answers as many of the pages that the run would choose today as the run had."""
+    with suppress(OpbError, KeyError, msgspec.ValidationError):
+        source = run.card.dataset.source if run.card else run.params["dataset"]["path"]
+        if source in (job.origin.source, job.config.dataset.path):
+            rows = run.card.rows if run.card else msgspec.convert(run.params["rows"], Rows)
+            chosen = {row.page_id for row in choose(job.dataset.rows, rows)}
+            return len(chosen - unanswered) >= run.pages
     return False
 
 
-def _copy_out(shared: SharedRun, names: list[str], folder: Path) -> None:
-    from dvc_data.hashfile.hash_info import HashInfo
-    from dvc_data.hashfile.tree import Tree
-
-    repo = _repo()
-
-    def cached(hashes: list[str]) -> list[str]:
-        files = [repo.cache.local.oid_to_path(md5) for md5 in hashes]
-        wanted = [HashInfo("md5", md5) for md5, file in zip(hashes, files, strict=True) if not Path(file).exists()]
-        try:
-            if wanted and _has_remote() and repo.cloud.pull(wanted).failed:
-                raise ConnectionError("some files did not arrive")
-        except Exception as error:  # each kind of remote has its own
-            raise OpbError(f"the DVC remote failed, and may hold answers of {shared.where}: {error}") from error
-        if not all(Path(file).exists() for file in files):
-            raise NotShared(f"{shared.where} has answers that are neither in DVC's cache nor on its remote")
-        return files
-
-    for name in names:
-        md5 = shared.outs[name]
-        contents = {Path(name): md5}
-        if md5.endswith(".dir"):
-            cached([md5])
-            (folder / name).mkdir(parents=True, exist_ok=True)
-            contents = {
-                Path(name, *key): file.value for key, _, file in Tree.load(repo.cache.local, HashInfo("md5", md5))
-            }
-        for path, source in zip(contents, cached(list(contents.values())), strict=True):
-            if path.is_absolute() or ".." in path.parts:
-                raise OpbError(f"{shared.where}: {path} leaves the run folder")
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, folder / path)
+def _remote_works() -> bool:
+    """Some kinds of remote report an outage as a missing file, so this takes a file that arrives."""
+    hashes = [run.outs.get(SETTINGS) or run.outs[ARCHIVE] for run in in_history()[:PROBES]]
+    with dvc.objects(hashes, use_cache=False) as objects, tempfile.TemporaryDirectory() as folder:
+        return any(objects.copy(md5, Path(folder, md5)) for md5 in hashes)
 
 
-def _repo() -> Any:
-    from dvc.repo import Repo
-
-    return Repo(str(paths.live_workspace()))
-
-
-def _has_remote() -> bool:
-    return bool(_repo().config["core"].get("remote"))
+def _unanswered(job: Job, page_ids: Collection[str]) -> set[str]:
+    store = Store()
+    return {page for page in page_ids if not all(store.get(key).answered for key in job.keys[page].values())}
 
 
-def _git(*arguments: str) -> str:
-    """Nothing, if git has no such thing."""
-    return subprocess.run(["git", *arguments], cwd=paths.live_workspace(), capture_output=True, encoding="utf-8").stdout
+def _same_pages(run: Run, job: Job, page_ids: Collection[str]) -> list[str]:
+    """The run's own ids for these pages, which it may know by other names."""
+    wanted = {job.page_hashes[page_id] for page_id in page_ids}
+    return [page_id for page_id, page_hash in run.settings.pages.items() if page_hash in wanted]
+
+
+def _asks_the_same(theirs: dict[str, str], job: Job) -> bool:
+    return not {*job.identities.values(), *job.former_identities.values()}.isdisjoint(theirs.values())
+
+
+def _rekey(job: Job, page_ids: Collection[str]) -> None:
+    store = Store()
+    for page_id in page_ids if job.former_identities else ():
+        for request, key in job.keys[page_id].items():
+            former = store.get(answer_key(job.former_identities[request], job.page_hashes[page_id]))
+            if former.attempts or former.job:
+                with store.lock(key):
+                    own = store.get(key)
+                    if not (own.attempts or own.job) or (former.answered and not own.answered):
+                        store.put(msgspec.structs.replace(former, key=key))

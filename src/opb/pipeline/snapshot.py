@@ -4,6 +4,7 @@ from pathlib import Path
 
 from opb.pipeline.git import git
 from opb.util import paths
+from opb.util.files import write_atomic
 
 OWN_TO_EACH = (".dvc", "runs", "data/index", "dvc.lock")
 
@@ -11,8 +12,10 @@ OWN_TO_EACH = (".dvc", "runs", "data/index", "dvc.lock")
 def link_untracked_files() -> None:
     """Link in the rest, such as a script or weights that were never added, so that a command finds them by name."""
     here, live = paths.workspace(), paths.live_workspace()
-    if here == live:
+    done = here / "runs" / ".linked"
+    if here == live or done.exists():
         return
+    write_atomic(done, b"")
     for name in map(Path, filter(None, git("ls-files", "--others", "--directory", "-z").split("\0"))):
         is_own = name.name in ("__pycache__", ".gitignore") or any(map(name.is_relative_to, OWN_TO_EACH))
         is_tracked = name.suffix == ".dvc" or Path(f"{name}.dvc").exists()

@@ -1,6 +1,8 @@
 """What the five stages share: how one is started, from DVC or with Hydra overrides."""
 
 import argparse
+import gc
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,8 +13,8 @@ import msgspec
 from opb.config import loader as config
 from opb.config.schema import Config
 from opb.errors import OpbError, exit_on_error
+from opb.pipeline.current import claimed_by_dvc, dvc_launchers, working_on
 from opb.pipeline.job import RUNS, Job
-from opb.pipeline.keeping import working_on
 from opb.pipeline.snapshot import link_untracked_files
 from opb.runs.folder import clear_grades
 from opb.runs.opening import CURRENT
@@ -21,41 +23,56 @@ Step = Callable[[Job], None]
 DECIDE_ANSWERS = ("system", "dataset", "rows")
 
 
-def main(stage: Step, *, standalone: Step | None = None, continues_run: bool = False) -> None:
-    """Run `stage`, or `standalone` if there is one and DVC did not start it.
+def main(
+    stage: Step,
+    *,
+    standalone: Step | None = None,
+    continues_run: bool = False,
+    prepare: Callable[[Path], None] = lambda params: None,
+) -> None:
+    """Run `stage` under DVC, after `prepare` has seen the params file. Else run `standalone`, if there is one.
 
     Without DVC, a stage that `continues_run` starts from the config of runs/current.
     """
     parser = argparse.ArgumentParser(description=sys.modules[stage.__module__].__doc__)
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="such as system=tesseract rows.sample=5")
     parser.add_argument("--params", type=Path, help="read a composed config instead, as under DVC")
-    args = parser.parse_args()
+    parser.add_argument("--cfg", choices=["job"], help="print the composed config, and run nothing")
+    args = parser.parse_intermixed_args()
     if args.params and args.overrides:
         parser.error("give --params or overrides, not both")
-    current = RUNS / CURRENT
-    with exit_on_error(), working_on(current):
-        if not args.params:
-            settings = _run_config(current, args.overrides) if continues_run else config.from_overrides(args.overrides)
-            return (standalone or stage)(Job(settings))
-        try:
-            if stage.__name__ == "fetch":
-                link_untracked_files()
-            stage(Job(config.from_params(args.params)))
-        except BaseException:
-            if stage.__name__ != "report":
-                clear_grades(current)  # DVC would leave the last run's scores beside this run's params
-            raise
+    gc.set_threshold(50_000)  # stages make many small objects and few cycles
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin, and workers share the cores
+    current, is_last = RUNS / CURRENT, stage.__name__ == "report"
+
+    def settings() -> Config:
+        if args.params:
+            return config.from_params(args.params)
+        return _run_config(current, args.overrides) if continues_run else config.from_overrides(args.overrides)
+
+    with exit_on_error():
+        if args.cfg:
+            print(settings().to_yaml(), end="")
+        elif not args.params:
+            with working_on(current):
+                (standalone or stage)(Job(settings()))
+        else:
+            with working_on(current), claimed_by_dvc(current, last_stage=is_last):
+                try:
+                    link_untracked_files()
+                    prepare(args.params)
+                    stage(Job(settings()))
+                except BaseException:
+                    if not is_last:
+                        clear_grades(current)  # DVC would leave the last run's scores beside this run's params
+                    raise
 
 
 def watch_dvc() -> Callable[[], None]:
     """A check that fails once DVC is gone. Killing DVC, or a queued experiment, leaves its stage running."""
     import psutil
 
-    folder = Path.cwd()
-    launchers = []
-    with suppress(psutil.Error):
-        parents = psutil.Process().parents()
-        launchers = next((parents[: n + 1] for n, parent in enumerate(parents) if "dvc" in str(parent.cmdline())), [])
+    folder, launchers = Path.cwd(), dvc_launchers()
 
     def check() -> None:
         with suppress(psutil.NoSuchProcess):

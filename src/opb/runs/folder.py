@@ -1,8 +1,8 @@
 """What the two kinds of folder share: one system's outputs on some pages, and a folder of grades for each scorer."""
 
-import shutil
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,16 @@ from opb.dataset.sources import Location, locate
 from opb.errors import OpbError
 from opb.runs.outputs import Source
 from opb.runs.summary import UNIT_TESTS, Summary, upgraded
+from opb.util.files import remove_files
 
 RUN_FORMAT = 1
 METRICS, PLOT = "metrics.json", "families.json"  # for `dvc exp show` and `dvc plots`
 REPORT = "report"
 REPORT_STAMP = "inputs.txt"  # in report/: the hash of what it shows
+# The names of the files that opb writes in a scorer's folder, and in a report's.
+GRADE_FILES = re.compile(r"summary\.json|scores\.jsonl|verdicts\.parquet|inputs\.json|details/[^/]+\.jsonl")
+REPORT_ASSETS = re.compile(r".*\.(js|css|webp|woff2)|.*LICENSE\.txt")
+REPORT_FILES = re.compile(rf"index\.html|inputs\.txt|leaderboard\.(json|md|csv)|opb-report/({REPORT_ASSETS.pattern})")
 
 
 class Origin(msgspec.Struct):
@@ -100,11 +105,26 @@ def graded_folders(run: Path) -> list[Path]:
     return [*(run / name for name in read_summaries(run)), *(f.parent for f in run.glob(f"{REPORT}/{REPORT_STAMP}"))]
 
 
-def clear_grades(run: Path) -> None:
+def remove_grades(run: Path, but: Collection[str] = ()) -> None:
+    """Remove what opb wrote in the graded folders."""
     for folder in graded_folders(run):
-        shutil.rmtree(folder)
-    for name in (METRICS, PLOT):
-        (run / name).unlink(missing_ok=True)
+        if folder.name not in but:
+            remove_files(folder, files_of(folder.name).fullmatch)
+
+
+def clear_grades(run: Path) -> None:
+    remove_grades(run)
+    for file in filter(is_metrics, (run / METRICS, run / PLOT)):
+        file.unlink()
+
+
+def files_of(graded_folder: str) -> re.Pattern[str]:
+    return REPORT_FILES if graded_folder == REPORT else GRADE_FILES
+
+
+def is_metrics(file: Path) -> bool:
+    """Whether opb wrote this metrics.json or families.json."""
+    return file.is_file() and bool(re.match(rb'\{\n "headline": |\[\n \{\n  "family": |\[\]\n', file.read_bytes()))
 
 
 def refuse_later_format(stored: dict[str, Any], file: Path) -> None:

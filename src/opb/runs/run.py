@@ -19,6 +19,7 @@ from opb.errors import OpbError
 from opb.runs.folder import RUN_FORMAT, Origin, OutputFolder, refuse_later_format
 from opb.runs.outputs import Source
 from opb.runs.records import Outcome, read_json
+from opb.util.files import composed
 from opb.util.hashing import digest, hashes_in, names_in
 
 
@@ -54,7 +55,7 @@ class Run(OutputFolder):
         page_hashes = dataset.page_hashes(rows) if dataset else self.settings.pages
         sources = []
         for row in rows:
-            name = f"{row.page_id}.json"
+            name = self._file_names.get(row.page_id) or f"{row.page_id}.json"
             # An answer to a page that has since been replaced is no answer.
             is_answered = name in records and self.settings.pages[row.page_id] == page_hashes[row.page_id]
             if is_answered and name in predictions:
@@ -80,11 +81,19 @@ class Run(OutputFolder):
         return super().origin(dataset)
 
     def outcome(self, page_id: str) -> Outcome | None:
-        return read_json(self.path / "records" / f"{page_id}.json", Outcome)
+        name = None if page_id.isascii() else self._file_names.get(page_id)
+        return read_json(self.path / "records" / (name or f"{page_id}.json"), Outcome)
 
     @cached_property
     def _hashes(self) -> list[dict[str, str]]:
         return [hashes_in(folder, names_in(folder)) for folder in (self.path / "records", self.path / "predictions")]
+
+    @cached_property
+    def _file_names(self) -> dict[str, str]:
+        """For the pages whose files were respelt on the way here, as an archive made on macOS does to accents."""
+        on_disk = {composed(name): name for name in self._hashes[0] if not name.isascii()}
+        wanted = {page_id: composed(f"{page_id}.json") for page_id in self.settings.pages} if on_disk else {}
+        return {page_id: on_disk[name] for page_id, name in wanted.items() if name in on_disk}
 
 
 def load_run(path: Path) -> Run | None:

@@ -1,9 +1,13 @@
 """Files and folders that are never seen half written."""
 
+import errno
+import filecmp
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -27,22 +31,72 @@ def write_atomic(path: Path, content: bytes, *, durable: bool = False) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    write_atomic(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
+    write_atomic(path, json_bytes(value))
+
+
+def json_bytes(value: Any) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
 
 
 @contextmanager
-def replacing_folder(path: Path) -> Iterator[Path]:
-    """An empty folder to fill. It takes the place of `path` if all goes well, and is removed if not."""
-    draft, old = _draft_of(path.absolute()), _draft_of(path)
+def replacing_folder(path: Path, is_ours: Callable[[str], object] = lambda name: True) -> Iterator[Path]:
+    """An empty folder to fill. It takes the place of `path` if all goes well, and is removed if not.
+
+    The files under `path` whose names fail `is_ours` stay where they are.
+    """
+    path = path.resolve()
+    draft, old = _draft_of(path), _draft_of(path)
     draft.mkdir(parents=True)
     try:
         yield draft
+        if path.is_file():
+            raise OSError(errno.ENOTDIR, "a file stands where a folder must go; move it", str(path))
+        for name in filterfalse(is_ours, files_under(path)):
+            _carry_over(path / name, draft / name)
         if path.exists():
             path.rename(old)
         draft.rename(path)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     shutil.rmtree(old, ignore_errors=True)
+
+
+def files_under(folder: Path | str, prefix: str = "") -> list[str]:
+    """The names of all files below a folder, with forward slashes. A link counts as a file, and is not followed."""
+    names = []
+    with suppress(FileNotFoundError, NotADirectoryError):
+        for entry in os.scandir(folder):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            names += files_under(entry.path, f"{prefix}{entry.name}/") if is_folder else [prefix + entry.name]
+    return names
+
+
+def remove_files(folder: Path, is_ours: Callable[[str], object]) -> None:
+    """Remove the files whose names pass `is_ours`, and the folders that this leaves empty."""
+    names = list(filter(is_ours, files_under(folder)))
+    for name in names:
+        (folder / name).unlink(missing_ok=True)
+    places = map(Path, {name.rpartition("/")[0] for name in names})
+    for inner in sorted({each for place in places for each in (place, *place.parents)}, reverse=True):
+        with suppress(OSError):
+            (folder / inner).rmdir()
+
+
+def _carry_over(file: Path, target: Path) -> None:
+    if os.path.lexists(target):
+        if target.is_file() and file.is_file() and filecmp.cmp(file, target, shallow=False):
+            return
+        raise OSError(errno.EEXIST, "not opb's, and would be overwritten; move it", str(file))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if file.is_symlink():
+        target.symlink_to(file.readlink())
+    else:
+        link_or_copy(file, target)
+
+
+def composed(name: str) -> str:
+    """One spelling for a name whose accents may be characters of their own, as macOS saves them."""
+    return unicodedata.normalize("NFC", name)
 
 
 def link_or_copy(source: Path, target: Path) -> None:

@@ -2,7 +2,9 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -25,13 +27,33 @@ def dvc_root(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if (folder / ".dvc").is_dir()), None)
 
 
+def dvc_settings(root: Path) -> dict[str, Any]:
+    """A project's config, with the user's and the machine's."""
+    from dvc.config import Config
+
+    return dict(Config(str(root / ".dvc")))
+
+
+def dvc_cache(root: Path) -> Path:
+    return Path(dvc_settings(root)["cache"].get("dir") or root / ".dvc" / "cache").resolve()
+
+
 def resolve(path: str | Path) -> Path:
     """A path from a config. In an experiment's snapshot, one that leads into the workspace leads into the snapshot."""
     here, live, path = workspace(), live_workspace(), Path(path).expanduser()
     if here == live or ((here / path).is_relative_to(here) and ".." not in path.parts):
-        return here / path
+        return _as_spelt_on_disk(here / path)
     meant = Path(os.path.normpath(live / path))
-    return here / meant.relative_to(live) if meant.is_relative_to(live) else meant
+    return _as_spelt_on_disk(here / meant.relative_to(live) if meant.is_relative_to(live) else meant)
+
+
+def _as_spelt_on_disk(path: Path) -> Path:
+    """A typed ü is one character, and macOS saves it as two."""
+    if str(path).isascii() or os.path.lexists(path):
+        return path
+    parent = _as_spelt_on_disk(path.parent)
+    spellings = (parent / unicodedata.normalize(form, path.name) for form in ("NFC", "NFD"))
+    return next(filter(os.path.lexists, spellings), parent / path.name)
 
 
 def shipped() -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from opb.config.schema import Rows
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
+from opb.util.files import composed
 from opb.util.hashing import digest
 from opb.util.validate import suggest
 
@@ -22,11 +23,11 @@ def choose(rows: Sequence[Row], choice: Rows) -> list[Row]:
 
 
 def _only(rows: Sequence[Row], names: Sequence[str | int]) -> list[Row]:
-    wanted = set(map(str, names))
-    known = {name for row in rows for name in (row.page_id, row.suite)}
+    wanted = {composed(str(name)) for name in names}
+    known = {composed(name) for row in rows for name in (row.page_id, row.suite)}
     for name in sorted(wanted - known):
         raise OpbError(f"rows.only: no page or suite is named {name}: {suggest(name, known)}")
-    return [row for row in rows if row.page_id in wanted or row.suite in wanted]
+    return [row for row in rows if composed(row.page_id) in wanted or composed(row.suite) in wanted]
 
 
 def _sample(rows: Sequence[Row], count: int) -> list[Row]:

@@ -1,0 +1,46 @@
+"""A finished run whose dataset has since gained or replaced pages."""
+
+from pathlib import Path
+
+import msgspec
+
+from opb.config.files import read_yaml
+from opb.config.schema import Rows
+from opb.dataset.dataset import Dataset
+from opb.dataset.manifest import Row
+from opb.errors import OpbError
+from opb.runs.rows import choose
+from opb.runs.run import Run
+from opb.util.hashing import digest
+
+
+def rows_setting(run: Run) -> Rows:
+    file = run.path / "config.yaml"
+    stored = (read_yaml(file).get("rows") if file.exists() else None) or {}
+    return msgspec.convert({"only": None, "sample": None, "limit": None} | stored, Rows, strict=False)
+
+
+def rows_today(run: Run, dataset: Dataset) -> list[Row]:
+    """Those that the run would take if it were made now."""
+    try:
+        return choose(dataset.rows, rows_setting(run))
+    except OpbError:  # a page that it named has gone
+        return run.rows(dataset)
+
+
+def what_changed(run: Run, dataset: Dataset) -> str | None:
+    """In words, such as `2 new pages, 1 replaced`. None if it answers today's pages, or was never finished."""
+    if run.settings.answers is None:
+        return None
+    had, today = run.settings.pages, dataset.page_hashes(rows_today(run, dataset))
+    new = len(today.keys() - had.keys())
+    replaced = sum(had.get(page_id, page_hash) != page_hash for page_id, page_hash in today.items())
+    counts = {"new": new, "replaced": replaced}
+    return ", ".join(f"{n:,} {kind} page{'s' * (n > 1)}" for kind, n in counts.items() if n) or None
+
+
+def lineage(run: Run) -> str:
+    """The same for one system's runs on every version of one dataset."""
+    settings, origin = run.settings, run.settings.dataset
+    source = origin.source.partition("@")[0] if origin.revision else Path(origin.source).as_posix()
+    return digest(settings.system, settings.identities, source, origin.manifest, rows_setting(run))[:12]
