@@ -79,7 +79,7 @@ def locate(source: str, manifest: str | None = None) -> Location:
 
 def _config(source: str) -> dict[str, Any]:
     """The dataset config that `source` names. A folder of that name comes first."""
-    if paths.resolve(source).is_dir():
+    if paths.resolve(source).is_dir() or source.lower().endswith(".json"):
         return {}
     from opb.config import files as conf_files  # it loads YAML, which a folder has no need of
 
