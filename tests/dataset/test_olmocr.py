@@ -149,3 +149,10 @@ def test_a_page_may_have_tests_in_two_files_and_a_pdf_none(tmp_path):
 def test_two_tests_with_one_id_are_refused(tmp_path, files, cause):
     with pytest.raises(OpbError, match=cause):
         open_dataset(make_olmocr(tmp_path, **files))
+
+
+def test_tests_that_went_through_a_data_frame_read_the_same(tmp_path):
+    clean = line("absent", text="Page 4", first_n=20)
+    exported = clean | {"page": 1.0, "first_n": 20.0, "cell": None, "case_sensitive": None}
+    datasets = [open_dataset(make_olmocr(tmp_path / name, t=[test])) for name, test in (("a", clean), ("b", exported))]
+    assert datasets[0].official_tests(datasets[0].rows[0]) == datasets[1].official_tests(datasets[1].rows[0])

@@ -18,7 +18,14 @@ from opb.util.paths import cache_dir
 
 BASELINE = "baseline"  # the group of the baseline tests that the official scorer adds
 RELATIONS = ("up", "down", "left", "right", "top_heading", "left_heading")
-NEEDED = {"present": ["text"], "absent": ["text"], "order": ["before", "after"], "math": ["math"]}
+NEEDED = {
+    "present": ["text"],
+    "absent": ["text"],
+    "order": ["before", "after"],
+    "math": ["math"],
+    "table": ["cell"],
+    "baseline": [],
+}
 TAGS = {
     "arxiv_math": ["math"],
     "headers_footers": ["header_footer"],
@@ -212,12 +219,14 @@ def _is_listed_pdf(name: str) -> bool:
 def _read_tests(path: Path) -> Iterator[OfficialTest]:
     seen: dict[str, str] = {}
     for place, record in json_lines(path):
+        given = {name: value for name, value in record.items() if value is not None}
         try:
-            test = msgspec.convert(record | {"group": path.stem}, OfficialTest)
+            test = msgspec.convert(given | {"group": path.stem}, OfficialTest, strict=False)
         except msgspec.ValidationError as error:
             raise OpbError(f"{path}, {place}: not a test of olmOCR-bench: {error}") from error
-        if blank := [name for name in NEEDED.get(test.type, ()) if not getattr(test, name).strip()]:
-            raise OpbError(f"{path}, {place}: the {test.type} test {test.id!r} has no `{blank[0]}`")
+        for name in NEEDED[test.type]:
+            if name not in given or (name != "cell" and not given[name].strip()):  # a cell may be empty
+                raise OpbError(f"{path}, {place}: the {test.type} test {test.id!r} has no `{name}`")
         if seen.setdefault(test.id, place) != place:
             raise OpbError(f"{path}, {place}: the id {test.id!r} is also on {seen[test.id]}")
         yield test

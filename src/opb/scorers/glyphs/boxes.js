@@ -23,7 +23,8 @@ function firstOf(node, wanted) {
 
 // KaTeX joins neighbouring characters into one run and keeps the first one's width, so each is measured alone.
 function metricsOf(character, { family, bold, italic }) {
-  const command = family === "Math" && bold ? "boldsymbol" : FONT_COMMANDS[family] ?? (bold ? "mathbf" : italic ? "mathit" : "mathrm");
+  const inMain = bold ? "mathbf" : italic ? "mathit" : "mathrm";
+  const command = family === "Math" && bold ? "boldsymbol" : FONT_COMMANDS[family] ?? inMain;
   const source = `\\${command}{\\char${character.codePointAt(0)}}`;
   if (!measured.has(source)) {
     const tree = katex.__renderToHTMLTree(source, { strict: false });
@@ -70,8 +71,8 @@ function boxesOf(source) {
       continue;
     }
     for (const [character, metrics] of charactersOf(node, font)) {
-      const right = x + advance(metrics) * size;
-      if (/[^\s\u200b]/.test(character)) boxes.push([character, x, y - metrics.height * size, right, y + metrics.depth * size]);
+      const right = x + advance(metrics) * size, top = y - metrics.height * size, bottom = y + metrics.depth * size;
+      if (/[^\s\u200b]/.test(character)) boxes.push([character, x, top, right, bottom]);
       x = right;
     }
   }

@@ -61,7 +61,7 @@ function layOut(tree, ruler) {
       else if (name in SPACE_AROUND) before += SPACE_AROUND[name][0], after += SPACE_AROUND[name][1];
       else if (name === "sizing") state = { ...state, size: state.size * resizing(classes) };
       else if (name === "vlist-t") return placeStack(node.children[0].children[0].children, x, y, state);
-      else if (name === "accent-body" && !classes.includes("accent-full")) fixedWidth = "0";
+      else if (name === "accent-body" && !classes.includes("accent-full")) fixedWidth = "0em";
       else if (name === "stretchy" || RULES.has(name)) drawn = true;
     }
     if (style.color) state = { ...state, colour: style.color };
@@ -80,10 +80,11 @@ function layOut(tree, ruler) {
       drawn ||= node.children[0] instanceof SvgNode;
       width = drawn ? 0 : placeAll(node.children, left, y, state) - left;
       if (lap !== undefined) shift(first, pieces.length, -lap * width), (width = 0);
-      if (fixedWidth?.endsWith("em") || fixedWidth === "0") width = round(em(fixedWidth) * size);
+      const isFixed = fixedWidth?.endsWith("em"); // else it is unset, or a share of the stack's
+      if (isFixed) width = round(em(fixedWidth) * size);
       if (style.minWidth) width = Math.max(width, round(em(style.minWidth) * size));
       if (classes.includes("rule")) width += em(style.borderRightWidth) * size;
-      if (drawn) pieces.push({ node, x: left, y, width, size, font, colour, drawn, fills: !fixedWidth?.endsWith("em") });
+      if (drawn) pieces.push({ node, x: left, y, width, size, font, colour, drawn, fills: !isFixed });
       if (block) width = Math.max(width, 0);
     }
     return left - offset + width + round((after + em(style.marginRight)) * size);

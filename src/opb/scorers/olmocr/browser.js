@@ -23,16 +23,17 @@ const TIMES = {
       if (previous) width += own.get(previous + character) ?? 0;
       previous = character;
     }
-    const fontSize = Math.floor(size * PIXELS * 100 + 1e-6) / 100;
+    const fontSize = Math.floor(size * PIXELS * 100 + 1e-6) / 100; // cut to hundredths, and then to 64ths
     return Math.ceil((width / WIDTHS.em) * Math.floor(fontSize * 64)) / STEPS;
   },
 };
+
+const isBare = (node) => node instanceof SymbolNode && !(node.italic > 0) && !node.classes.length && !node.style.color;
 
 // A character with no style of its own gets no span. Where all in a span are such, they are one run. Where only some
 // are, as in `log`, whose `g` has a margin, the span is no leaf, and the scorer does not see them.
 function findLeaves(node) {
   if (!node.children) return;
-  const isBare = (child) => child instanceof SymbolNode && !(child.italic > 0) && !child.classes.length && !child.style.color;
   const bare = node.children.filter(isBare);
   if (bare.length === node.children.length && bare.length) {
     node.children = [new SymbolNode("")];
@@ -43,9 +44,10 @@ function findLeaves(node) {
   }
 }
 
-// A span's box is as high as its font, whatever it holds, or as a line if it is a row of a stack.
+// In pixels. A span's box is as high as its font, whatever it holds, or as a line if it is a row of a stack.
 function centreAboveBaseline(size, block) {
-  const ascent = Math.round(ASCENT * size), descent = Math.round(DESCENT * size), line = TIMES.round((LINE_HEIGHT * size) / PIXELS) * PIXELS;
+  const ascent = Math.round(ASCENT * size * PIXELS), descent = Math.round(DESCENT * size * PIXELS);
+  const line = TIMES.round(LINE_HEIGHT * size) * PIXELS;
   return block ? ascent + Math.floor((line - ascent - descent) / 2) - line / 2 : (ascent - descent) / 2;
 }
 
@@ -55,7 +57,7 @@ function glyphsOf(tree) {
   for (const { node, x, y, width, size, block, padding, drawn } of layOut(linesOf(tree), TIMES)) {
     if (drawn || node.unseen) continue;
     const characters = [...node.text.trim()].filter((character) => character !== "\u200b");
-    const centre = snap(y * PIXELS - centreAboveBaseline(size * PIXELS, block));
+    const centre = snap(y * PIXELS - centreAboveBaseline(size, block));
     characters.forEach((character, at) => {
       const middle = x - padding + ((padding + width) * (at + 0.5)) / characters.length;
       glyphs.push({ character, x: snap(middle * PIXELS), y: centre });
@@ -71,9 +73,9 @@ function neighbours(glyphs, along, across, sign) {
   const nearest = glyphs.map(() => -1);
   // Farthest first, so each lane's last entries are the nearest to the glyph at hand.
   for (const at of [...glyphs.keys()].sort((a, b) => ahead(b) - ahead(a) || b - a)) {
-    const lane = laneOf(glyphs[at]);
+    const lane = laneOf(glyphs[at]), offset = (other) => Math.abs(glyphs[other][across] - glyphs[at][across]);
+    const inLine = (other) => ahead(other) > ahead(at) && offset(other) <= TOLERANCE;
     for (const near of [lane - 1, lane, lane + 1]) {
-      const inLine = (other) => ahead(other) > ahead(at) && Math.abs(glyphs[other][across] - glyphs[at][across]) <= TOLERANCE;
       const found = lanes.get(near)?.findLast(inLine), best = nearest[at];
       if (found !== undefined && (best < 0 || (ahead(found) - ahead(best) || found - best) < 0)) nearest[at] = found;
     }
@@ -88,7 +90,7 @@ function renderingOf(source) {
   const math = tree.children[0].children[0].children[0];
   const glyphs = glyphsOf(tree);
   return {
-    mathml: math.children[0].children[0].toMarkup().replace(/[\s\u200b]/g, ""),
+    mathml: math.children[0].children[0].toMarkup().replace(/\s/g, ""),
     glyphs: glyphs.map((glyph) => glyph.character).join("").toWellFormed(),
     neighbours: [["y", "x", -1], ["y", "x", 1], ["x", "y", -1], ["x", "y", 1]].map((way) => neighbours(glyphs, ...way)),
   };

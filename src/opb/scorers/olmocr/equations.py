@@ -15,6 +15,7 @@ DELIMITERS = (("\\(", "\\)"), ("\\[", "\\]"))
 DOLLARS = (("$$", "$$"), ("$", "$"))
 MAX_RENDERED = 100_000  # characters of an output's distinct equations; later ones count only if written as the test is
 MAX_STEPS = 100_000  # in placing one test's glyphs
+NOT_SLASH = "\ue020"  # the stroke of `\ne`, a private character of KaTeX's font
 SCRIPTS = (Path(__file__).with_name("widths.js"), Path(__file__).with_name("browser.js"))
 
 
@@ -46,19 +47,14 @@ class Equations:
         """Why the test fails, or None."""
         sources = self._without_dollars if test.ignore_dollar_delimited else self._all
         if not sources:
-            return "the output has no equation in " + (
-                r"\( \) or \[ \]" if test.ignore_dollar_delimited else r"$ $, \( \) or \[ \]"
-            )
+            return f"the output has no equation in {'' if test.ignore_dollar_delimited else '$ $, '}\\( \\) or \\[ \\]"
         if test.math in sources:
             return None
         renderable = list(_within_limit(sources))
         likeliest = [source for source, _, _ in process.extract(test.math, renderable, scorer=fuzz.ratio, limit=2)]
         why = self._failure(test.math, likeliest) and self._failure(test.math, renderable)
-        if why and len(renderable) < len(sources):
-            return (
-                f"{why}; {len(sources) - len(renderable):,} equations were past the limit of length, and not rendered"
-            )
-        return why
+        skipped = len(sources) - len(renderable)
+        return f"{why}; {skipped:,} were past the limit of length, and not rendered" if why and skipped else why
 
     def _failure(self, math: str, sources: Sequence[str]) -> str | None:
         wanted, *others = self._render([math, *sources])
@@ -78,7 +74,7 @@ class Equations:
         reason = "no equation has all its symbols"
         if equations:
             nearest = max(equations, key=lambda equation: _shared(equation, wanted))
-            lacking = "".join((wanted.counts - nearest.counts).elements()).replace("\ue020", "\u0338")
+            lacking = "".join((wanted.counts - nearest.counts).elements()).replace(NOT_SLASH, "/")
             reason += f": the nearest lacks {' '.join(lacking[:12])}{' ...' if lacking[12:] else ''}"
         unparsed = len(others) - len(equations)
         return reason + (f" (KaTeX cannot parse {unparsed} of the output's {len(others)})" if unparsed else "")
@@ -160,9 +156,8 @@ class _Search:
         while untried and self.steps_left >= 0:
             for partner in untried[-1]:
                 self.steps_left -= 1
-                if partner not in taken and all(
-                    theirs[partner] == chosen[other] for theirs, other in links[len(chosen)]
-                ):
+                is_linked = all(theirs[partner] == chosen[other] for theirs, other in links[len(chosen)])
+                if is_linked and partner not in taken:
                     chosen.append(partner)
                     taken.add(partner)
                     if len(chosen) == len(options):

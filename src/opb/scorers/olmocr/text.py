@@ -110,7 +110,7 @@ def _near_match(text: str, output: str, max_diffs: int, last: bool) -> int | Non
             continue
         # With a margin, since of matches that overlap only the best counts.
         offset = max(0, start - 2 * reach)
-        starts = [offset + at for at in _near_matches(text, output[offset : end + 2 * reach], max_diffs)]
+        starts = [offset + at for at in _best_starts(text, output[offset : end + 2 * reach], max_diffs)]
         if starts := [at for at in starts if start <= at < end]:
             return starts[-1] if last else starts[0]
         if (searched := searched + 1) == MAX_STRETCHES:
@@ -118,8 +118,8 @@ def _near_match(text: str, output: str, max_diffs: int, last: bool) -> int | Non
     return None
 
 
-def _near_matches(text: str, output: str, max_diffs: int) -> list[int]:
-    """Where they start. Of those that overlap, the closest counts, then the longest, then the first.
+def _best_starts(text: str, output: str, max_diffs: int) -> list[int]:
+    """Where near matches start. Of those that overlap, the closest counts, then the longest, then the first.
 
     fuzzysearch's own choice follows the first two rules, and then varies from one process to the next.
     """
@@ -137,11 +137,7 @@ def check_baseline(test: OfficialTest, raw: str) -> str | None:
     if test.max_length is not None:
         counted = _IMAGE.sub(r"\1", raw) if test.max_length_skips_image_alt_tags else raw
         length = sum(map(str.isalnum, counted))
-        return (
-            f"{length} letters and digits, where at most {test.max_length} are allowed"
-            if length > test.max_length
-            else None
-        )
+        return f"{length} letters and digits, more than {test.max_length}" if length > test.max_length else None
     if not _LETTER_OR_DIGIT.search(raw):
         return "the output has no letter or digit"
     collapsed = re.sub(r"\s+", " ", raw)
