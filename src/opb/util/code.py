@@ -1,6 +1,7 @@
 """The hash of what source code does. Comments, docstrings, layout and the version of Python do not change it."""
 
 import ast
+import os
 import re
 import site
 import sys
@@ -21,13 +22,20 @@ _COMMENT_LINE = re.compile(rb"^[ \t]*(?://.*|/\*(?s:.*?)\*/[ \t]*)?\n", re.MULTI
 
 def source_files(names: Iterable[str | Path]) -> list[Path]:
     """The source in these files and folders. A relative name starts at opb's package."""
-    found = (file for name in names for file in [PACKAGE / name, *sorted((PACKAGE / name).rglob("*"))])
-    return list(dict.fromkeys(file for file in found if file.suffix in SOURCES and not file.name.startswith(".")))
+    found = []
+    for path in (PACKAGE / name for name in names):
+        found += [path] * (path.suffix in SOURCES)
+        for folder, inner, files in os.walk(path):
+            inner[:] = sorted(set(inner) - {"__pycache__"})
+            found += [Path(folder, file) for file in sorted(files) if file.endswith(SOURCES) and file[0] != "."]
+    return list(dict.fromkeys(found))
 
 
 def code_digest(files: Iterable[Path]) -> str:
+    """Parsing is slow, so the result is kept as bytecode is: next to the code, if that is writable."""
     sources = [(file.name, file.read_bytes().replace(b"\r\n", b"\n")) for file in files]
-    saved = cache_dir() / "code" / digest(*(part for source in sources for part in source))
+    cache = PACKAGE / "__pycache__" if os.access(PACKAGE, os.W_OK) else cache_dir()
+    saved = cache / "code-digests" / digest(*(part for source in sources for part in source))
     with suppress(OSError):
         return saved.read_text()
     result = digest(*(_meaning(name, content) for name, content in sources))
@@ -82,6 +90,8 @@ def _write(node: Any, words: list[str]) -> None:
         words.append(node.id)
     elif kind is ast.Constant:
         words.append(ascii(node.value))
+    elif kind is ast.JoinedStr and node.values and getattr(node.values[-1], "value", None) == "":
+        _write(ast.JoinedStr(node.values[:-1]), words)  # early releases of 3.12 end some f-strings so
     elif kind is list:
         for item in node:
             if not (type(item) is ast.Expr and type(item.value) is ast.Constant):  # a docstring
