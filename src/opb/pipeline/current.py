@@ -105,6 +105,13 @@ def offer(run: Path, current: Path) -> None:
         lock.release()
 
 
+def is_free(folder: Path) -> bool:
+    lock = _lock(folder)
+    taken = _try_to_take(lock, folder, 0)
+    lock.release()
+    return taken
+
+
 def is_claimed(folder: Path) -> bool:
     """By a DVC that is still running, and that did not start this process."""
     try:
