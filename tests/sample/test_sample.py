@@ -47,7 +47,7 @@ def test_an_empty_output_passes_only_the_tests_that_forbid_something(row):
 def test_every_type_is_used_and_each_family_is_well_filled():
     tests = [test for row in ROWS for test in read_tests(SAMPLE / row.gt_path)]
     families = Counter(test.family for test in tests)
-    assert {test.test_type for test in tests} == set(TYPES)
+    assert {test.test_type for test in tests} == set(TYPES) - {"page_has_text"}  # for pages without an answer
     assert min(families["text"], families["tables"], families["layout"]) >= 100
     assert not any("handwriting" in test.tags for test in tests)
 

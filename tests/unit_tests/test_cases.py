@@ -28,6 +28,16 @@ def test_case(case):
     assert "\n" not in describe(test)
 
 
+def test_each_dialect_is_read_as_a_careful_reader_would():
+    """dialects.jsonl has model-written, model-labelled variations on how parsers spell a page."""
+    wrong = [
+        case
+        for case in rows("dialects.jsonl")
+        if score({"markdown": case["markdown"]}, parsed(case["test"]))[0].result != case["want"]
+    ]
+    assert wrong == []
+
+
 def test_probes_get_the_references_verdicts():
     wrong = [
         (probe["test"], html, want)

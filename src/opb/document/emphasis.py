@@ -12,8 +12,11 @@ BORDER = re.compile(r"\n[ \t]*+(?:\n|[-*+] |\d++[.)] |#)|</?(?:t[dhr]|p|li|div|h
 RULE = re.compile(r"(?:\*[ \t]*+){3,}+$", re.MULTILINE)
 CLOSING_PUNCTUATION = ",.;:!?)]%，。、；：）"
 STRUCK = re.compile(r"~~(?<![~\\]~~)(?![~\s])((?:[^~\n<]++|~(?!~)|<(?!/t)|\n(?!\n))++)~~(?!~)")
-# PyMuPDF4LLM sets the signs inside a number in italics, and `__init__` is a name.
-UNDERSCORED = re.compile(r"_(?<![_\\]_)(?:([^\w\s<>\\]{1,3}(?=_ ?\d)|(?<!\w_)\d++)_(?!_)|_([a-z]++)__)")
+# PyMuPDF4LLM sets the signs inside a number in italics. Two underscores are bold, but for a name such as `__init__`.
+UNDERSCORED = re.compile(
+    r"_(?<![_\\]_)(?:(?P<italic>[^\w\s<>\\]{1,3}(?=_ ?\d)|(?<!\w_)\d++)_"
+    r"|_(?P<name>[a-z]++)__|(?<![a-zA-Z\d]_)_(?P<bold>[^\s_][^\n_<]*+(?<!\s))__)(?!_)"
+)
 
 
 def with_emphasis_as_tags(text: str) -> str:
@@ -21,7 +24,7 @@ def with_emphasis_as_tags(text: str) -> str:
     if "~~" in text:
         text = STRUCK.sub(r"<s>\1</s>", text)
     if "_" in text:
-        text = UNDERSCORED.sub(lambda found: f"<em>{found[1]}</em>" if found[1] else rf"\_\_{found[2]}\_\_", text)
+        text = UNDERSCORED.sub(_underscored, text)
     if "*" not in text:
         return text
     pieces: list[str] = []
@@ -52,6 +55,12 @@ def with_emphasis_as_tags(text: str) -> str:
     for run in runs:
         pieces[run.piece] = run.closing + "\\*" * run.left + run.opening
     return "".join(pieces) + text[done:]
+
+
+def _underscored(found: re.Match[str]) -> str:
+    if found["name"]:
+        return found[0].replace("_", "\\_")
+    return f"<em>{found['italic']}</em>" if found["italic"] else f"<strong>{found['bold']}</strong>"
 
 
 def _opens_line(text: str, at: int) -> bool:
@@ -114,7 +123,8 @@ class _Run:
             if self.left != 2 or self.text.startswith(("p<", "p <", "P<", "P <"), self.end):
                 return False
             return not opener.after.isspace() or (_opens_line(self.text, opener.start) and self.after.isspace())
-        if self.left == 1 and opener.before.isalnum() and self.after.isalnum():  # a product, as in 5cm*3cm*2cm
+        is_glued = (opener.before.isalnum() or opener.before == ")") and (self.after.isalnum() or self.after == "(")
+        if self.left == 1 and is_glued:  # a product, as in 5cm*3cm*2cm
             between = self.text[opener.end : self.start]
             return len(between) > 1 and between.isalpha() and not _is_plain(opener.before)
         return True

@@ -12,8 +12,8 @@ from opb.document.marks import BLOCK, BREAK, CLOSE, MARKS, OPEN, mark
 
 # The first character of each family stands for the others.
 FAMILIES = (
-    "-‐‑‒–—―−﹣－",
-    "'‘’‛′ʼ`",
+    "-‐‑‒–—―−﹣－־",
+    "'‘’‛′ʼʻ`",
     '"“”‟″',
     ",،、٬",
     ".。।٫",
@@ -38,7 +38,7 @@ FAMILIES = (
     "↦⟼",
     "≤⩽≦",
     "≥⩾≧",
-    "~∼",
+    "~∼〜",
     "|∣",
     "*∗",
     "/⁄",
@@ -52,11 +52,21 @@ FAMILIES = (
     "țţ",
     "ȚŢ",
     "كک",
+    "يی",
+    # Radicals that PDFs give for whole characters, and that NFKC leaves.
+    *map(
+        "".join,
+        zip(
+            "民西長长见贝车门青页风飞食马骨鬼鱼鸟黄齐歯齿竜龙亀麦韦角虎斉",
+            "⺠⻄⻑⻓⻅⻉⻋⻔⻘⻚⻛⻜⻝⻢⻣⻤⻥⻦⻩⻬⻭⻮⻯⻰⻲⻨⻙⻆⻁⻫",
+            strict=True,
+        ),
+    ),
     *map("".join, zip("٠١٢٣٤٥٦٧٨٩", "۰۱۲۳۴۵۶۷۸۹", strict=True)),
 )
 STANDS_FOR = {member: family[0] for family in FAMILIES for member in family[1:]}
 # In an equation these are different symbols, but a text's writer takes whichever is at hand.
-ALIKE_IN_TEXT = {"∑": "Σ", "∏": "Π", "∅": "Ø", "⌀": "Ø", "∘": "°", "⋯": "…", "∙": "·"}
+ALIKE_IN_TEXT = {"∑": "Σ", "∏": "Π", "∅": "Ø", "⌀": "Ø", "⋯": "…", "∙": "•"}
 IN_A_FAMILY = re.compile(f"[{''.join(STANDS_FOR)}]")
 
 # Format characters, variation selectors, fillers and the Arabic stretch.
@@ -66,13 +76,19 @@ INVISIBLE = re.compile(
 RAISED = "⁰¹²³⁴-⁾ⁱⁿʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻ"
 LOWERED = "₀-₎ₐ-ₜᵢ-ᵪⱼ"
 SCRIPT = re.compile(f"[{RAISED}{LOWERED}](?:(?<=[{RAISED}])([{RAISED}]*)|[{LOWERED}]*)")
-CARET = re.compile(r"\^(?<=[^\s\[^].)(?:\{([^{}\n]{1,40})\}|(-?[0-9]+|[a-zA-Z]+))")
+CARET = re.compile(r"\^(?<=[^\s\[^].)(?:\{([^{}\n]{1,40})\}|(-?[0-9]+|[a-zA-Z]+)(?:\^(?![\w{]))?)")
 CHECK_BOX = re.compile(r"\[ ?([xX_]?) ?\]")
 THIN_SPACE = re.compile(r"[\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")  # only a thousands mark is written so
-DEGREE = re.compile(f"(?:º|{OPEN['sup']}[o°]{CLOSE['sup']})(?:(?<=[\\d ]º)|(?<=\\d...))")
+DEGREE = re.compile(
+    rf"[º∘{OPEN['sup']}](?<=[\d ].)(?:(?<=[º∘])(?:(?<=\d.)|(?=[CF]\b)|(?<=º))|o(?<=\d..){CLOSE['sup']})"
+)
+FOOTNOTE = re.compile(
+    r"\[\^(?:(\d++)|(\w{1,20}))\](?:(?<![^\n]\[\^.\])(?<![^\n]\[\^..\]):)?"
+)  # Markdown's: `[^1]`, `[^a]:`
 # Stand between a digit and the digits that are raised or lowered after it, since 10⁵ is not 105.
 RAISES, LOWERS = "\u02c6", "\u02cd"
 SCRIPT_OF_DIGIT = re.compile(f"([{OPEN['sup']}{OPEN['sub']}])(?=[{MARKS}]*+[-+]?\\d)")
+DIGIT_AFTER_SCRIPT = re.compile(f"[{CLOSE['sup']}{CLOSE['sub']}](?<=\\d.)(?=\\d)")
 ENDS_IN_DIGIT = re.compile(f"\\d[{MARKS}]*+( ?)[{MARKS}]*+\\Z")
 STROKE = "\u0336"  # strikes out the character before it
 LEADER = re.compile(r"([-._=·])(?! \1\1)(?: ?\1){3,}+")
@@ -88,7 +104,6 @@ RESPELLINGS = {
     "¯": "ˉ",
     "\\$": "$",
     "\\%": "%",
-    "[^": "[",
     "˚": "°",
     "i\u0307": "i",  # what some software makes of İ in lower case
     **{fraction: " " + fraction for fraction in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"},  # 1½ is not 11/2
@@ -109,7 +124,7 @@ class Fold(NamedTuple):
             marked = THIN_SPACE.sub(mark("thousands", " "), marked)
         marked = self._sparing_distinct(_normal_text, marked)
         if OPEN["sup"] in marked or OPEN["sub"] in marked:
-            marked = SCRIPT_OF_DIGIT.sub(_parted_from_its_base, marked)
+            marked = DIGIT_AFTER_SCRIPT.sub(r"\g<0> ", SCRIPT_OF_DIGIT.sub(_parted_from_its_base, marked))
         marked = CHECK_BOX.sub(lambda box: "☒" if box[1] in ("x", "X") else "☐", marked).replace("''", '"')
         marked = LEADER.sub(" ", marked)
         if STROKE in marked:
@@ -140,7 +155,7 @@ def _normal_text(marked: str) -> str:
         return normal_characters(marked)
     for character, alike in ALIKE_IN_TEXT.items():
         marked = marked.replace(character, alike)
-    return normal_characters(DEGREE.sub("°", marked) if "º" in marked or OPEN["sup"] in marked else marked)
+    return normal_characters(DEGREE.sub("°", marked).replace("∘", "○"))
 
 
 def _parted_from_its_base(script: re.Match[str]) -> str:
@@ -165,6 +180,7 @@ def compatible(form: Literal["NFKC", "NFKD"], text: str) -> str:
 
 
 def respell(marked: str) -> str:
+    marked = FOOTNOTE.sub(lambda note: f"[{note[1]}]" if note[1] else mark("sup", note[2]), marked)
     return RESPELT.sub(lambda found: RESPELLINGS[found[0]], marked)
 
 

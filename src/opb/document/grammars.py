@@ -114,7 +114,7 @@ def read_markers(text: str, grammar: Grammar) -> Iterator[Part]:
         groups = marker.groupdict()
         level = re.search(r"[1-6]", groups.get("level") or "")
         part = Part(text[marker.end() : end], (marker.end(), end), groups["label"], groups["box"])
-        part.level, part.joins = level and int(level[0]), bool(groups.get("joins"))
+        part.level, part.joins = level and int(level[0]) + ("below_title" in groups), bool(groups.get("joins"))
         parts.append(part)
     parts[-1].open = True
     return _tables_in_their_own_blocks(parts)

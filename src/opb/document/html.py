@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from opb.document.fold import compatible
 from opb.document.loops import LOOPED
-from opb.document.marks import BLOCK, BREAK, CLOSE, OPEN, mark
+from opb.document.marks import BLOCK, BREAK, CLOSE, MARKS, OPEN, mark
 
 MAX_CHARACTERS = 1_000_000
 MAX_TEXT = 200_000
@@ -66,7 +66,9 @@ _ATTRIBUTE = r"""\s*+[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?"""
 _TAG_REST = rf"""/?[a-zA-Z][\w:-]*+(?:(?:{_ATTRIBUTE}){{0,100}}+[\s/]*+>|\s+[\w-]+=["'][^<>]{{0,2000}}+>)"""
 STRAY_BRACKET = re.compile(rf"<(?!{_TAG_REST}|!--|![a-zA-Z]|\?[a-z])")
 # A browser shows a space here, but the number that opens a line is no part of the one that ends the line before.
-LINE_BETWEEN_NUMBERS = re.compile(r"\n(?:(?<=\d.)|(?<=\d[ .,].)|(?<=\d [.,].)|(?<=\d [.,] .))(?= *+(?:[.,] )?\d)", re.S)
+NEW_LINE = "\x1f"  # in the source, until the walk is over
+LINE_OPENS_WITH_DIGIT = re.compile(rf"{NEW_LINE}(?=[ ${MARKS}]*+(?:[.,] )?\d)")
+ENDS_WITH_NUMBER = re.compile(rf"\d[ ${MARKS}]*+(?:[.,/][ {MARKS}]*+)?\Z")
 DESCRIPTION_CLASS = re.compile(r"\b(?:img|image)-(?:alt|description)\b")
 # Controls, private use (which holds our marks) and surrogates.
 NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\uf8ff]")
@@ -107,10 +109,14 @@ def read_html(html: str, alt_as_text: bool = False) -> Document:
     if body is not None:
         walker.children(body, 0)
     walker.document.looped = LOOPED in html
-    walker.document.marked = "".join(walker.parts)
+    walker.document.marked = LINE_OPENS_WITH_DIGIT.sub(_line_break, "".join(walker.parts)).replace(NEW_LINE, " ")
     if walker.characters > MAX_TEXT // 20 and len(compatible("NFKC", walker.document.marked)) > MAX_CHARACTERS:
         raise Unreadable(TOO_MUCH_TEXT)  # one ligature can stand for eighteen letters
     return walker.document
+
+
+def _line_break(line: re.Match[str]) -> str:
+    return BREAK if ENDS_WITH_NUMBER.search(line.string, max(line.start() - 10, 0), line.start()) else " "
 
 
 def _refuse_unclosed(html: str) -> None:
@@ -178,9 +184,7 @@ class _Walker:
             self.characters += len(text)
             if self.characters > MAX_TEXT:
                 raise Unreadable(TOO_MUCH_TEXT)
-        if "\n" in text:
-            text = text.replace("\n", BREAK) if "pre" in self.inside else LINE_BETWEEN_NUMBERS.sub(BREAK, text)
-        self.parts.append(text.replace("\n", " "))
+        self.parts.append(text.replace("\n", BREAK if "pre" in self.inside else NEW_LINE))
 
     def element(self, node: LexborNode, tag: str, depth: int) -> None:
         attributes = node.attributes

@@ -56,6 +56,8 @@ ESCAPED = re.compile(r"\\(?<!\\\\)(\*|_(?=[{\\]|[^\W_](?![a-z])))|(\\(?:text|mat
 # A command for one symbol, such as the `\pm` of "3.4 \pm 0.2", and no part of a file's path.
 LONE_COMMAND = re.compile(r"\\(?<![^\W\d]\\)(?<![:\\.]\\)[a-zA-Z]{2,}+(?![\\{_^]|\.\w)")
 COMMAND = re.compile(r"\\[a-zA-Z]+")
+DOUBLED_COMMAND = re.compile(r"\\\\[a-zA-Z]{3}")
+SINGLE_COMMAND = re.compile(r"(?<!\\)(?:\\\\)*+\\[a-zA-Z]")
 LINE = re.compile(rf"[^\n\r{MARKS}]+")
 
 
@@ -97,6 +99,8 @@ def _is_between_prices(inline: str, following: str) -> bool:
         return True
     if inline[0].isspace() != inline[-1].isspace() or following.isdigit():
         return inline.lstrip()[:1].isdigit() or not re.search("[=^_{]", inline)
+    if inline[-1].isspace() and re.match(r"[\w\\]", following) and re.fullmatch(r" ?\d[\w\s.,]*[^\W\d] ", inline):
+        return True
     return re.search("[=^_{]", inline) is None and re.search(r"\s[^\W\d]{3}", inline) is not None
 
 
@@ -190,6 +194,8 @@ def _mend(latex: str) -> str:
 
 def for_katex(latex: str) -> str:
     """The same math without its number, and without spellings that KaTeX would take for something else."""
+    if "\\\\" in latex and DOUBLED_COMMAND.search(latex) and not SINGLE_COMMAND.search(latex):  # as JSON writes it
+        latex = latex.replace("\\\\", "\\")
     if "\\" in latex:
         latex = ARRAY_COLUMNS.sub(r"\\begin{array}{c}", TAG.sub(" ", latex))
     if "\\_" in latex or "\\*" in latex:

@@ -38,32 +38,36 @@ VERBATIM = re.compile(
     | < (?: (?P<markup> (?P<element>math|pre|svg|script|style|textarea)\b (?:[^<]++|<(?!/?(?P=element)\b))*+
                         </(?P=element)> | !-- (?:[^<-]++|-(?!->)|<(?!!--))*+ --> | !(?i:doctype)[^<>]*+> )
           | (?:[\w.+-]++@|https?://) [^\s<>]++ > )
-    | ` (?<!``)(?P<ticks>`*+) (?P<code> (?:[^`<\n]++|<(?!/t[dh]>))++ ) `(?P=ticks)(?!`)
+    | ` (?<![`a-zA-Z]`)(?P<ticks>`*+) (?P<code> (?:[^`<\n]++|<(?!/t[dh]>))++ ) `(?P=ticks)(?!`)
     | !\[ (?P<alt> (?:[^\[\]]++|\[[^\[\]]*+\])*+ ) \]
       (?: \( (?P<source> (?:[^()\n]++|\([^()\n]*+\))*+ ) \) | (?=\n|\Z) )
     """,
     re.VERBOSE | re.DOTALL,
 )
 PLACEHOLDER = re.compile(rf"{ASIDE}(\d+){END}")
-LATEX_LINE = re.compile(r"\\[a-zA-Z]{2,}+[{_^]")
+LATEX_LINE = re.compile(r"\\[a-zA-Z]{2,}+\*?[{_^]")
 LATEX_MARK = re.compile(r"\\[\\,;:!{}]|(?<!\\)_(?=[{\\])|(?<=[{^])\*")
-LATEX_STYLE = re.compile(r"\\(text(?:bf|it|su(?:per|b)script)|emph|(?:sub)*section\*?|title)\{([^{}\\\n]*+)\}(?![_^])")
+LATEX_STYLE = re.compile(
+    r"\\(text(?:bf|it|sc|tt|su(?:per|b)script)|emph|(?:sub)*section\*?|title)\{([^{}\\\n]*+)\}(?![_^])"
+)
 TAG_OF_STYLE = {"textbf": "b", "textit": "i", "emph": "i", "textsuperscript": "sup", "textsubscript": "sub"}
+TAG_OF_STYLE |= {"textsc": "span", "texttt": "code"}
 TAG_OF_STYLE |= {"title": "h1", "section": "h2", "subsection": "h3"}
 BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 
 _PICTURE = r"(?:image|picture|photo(?:graph)?|figure|illustration|logo|chart|graph|diagram|icon|图片|图像)"
 DESCRIBED = re.compile(
     rf"\[(?<![\\\]]\[){_PICTURE}(?: ?description| ?描述)?(?:[:：]| of | showing )([^\[\]]{{1,2000}}+)\](?![(\[])"
-    rf"|\n[*_]*+(?:image|picture|figure)(?: /page/\S++)? description[*_]*+:([^\n]++)",
+    rf"|\n[*_> ]*+(?:image|picture|figure)(?: /page/\S++)? description[*_]*+:([^\n]++)",
     re.IGNORECASE,
 )
 # In `[Part A](10pts)` there is no address, and `[1]: Smith` is a reference.
 NO_LINK = re.compile(r"\](?:\((?![#/<)]|\.\.?/|url\)|link\)|[a-z]++:\S|[^\s()]*?\w\.[a-zA-Z]{2})|:)")
 LINE_OPENING = re.compile(
     r"""\n(?=[ \t#>*+\d-])(?:
-        [ \t]*+ (?: (?P<number>[1-9]\d{0,8}+|0)[.)](?=[ \n]|\Z) | (?P<zeros>0\d++)(?=[.)]\ ) )
-      | [ \t]*+ (?P<heading>\#{1,6}+) (?: (?:\ ++\#++)++(?=\ ) | (?<=\#\#)(?=[^\W\d]) )
+        [ \t]{40,}+
+      | [ \t]*+ (?: (?P<number>[1-9]\d{0,8}+|0)[.)](?=[ \n]|\Z) | (?P<zeros>0\d++)(?=[.)]\ ) )
+      | [ \t]*+ (?P<heading>\#{1,6}+) (?: (?:\ ++\#++)++(?=\ ) | (?<=\#\#)(?=[^\W\d]) | [\xa0\u3000] )
       | [ \t]*+ (?P<leader> (?:[-+]\ ++){3,}+(?=\S) | (?:>\ ?){8} | >(?=[\d=]) )
       | [ \t]{4,}+ (?![-*+]\ )
     )""",
@@ -84,7 +88,11 @@ def to_html(markdown: str) -> str:
         return text
     aside = _Aside()
     text = _with_fences_read(text, aside)
+    if "</eq>" in text:  # MinerU's math in a cell
+        text = text.replace("<eq>", "<math>").replace("</eq>", "</math>")
     text = VERBATIM.sub(aside.verbatim, with_tables_as_html(text))
+    if "`" in text:  # what is left of them is no code
+        text = re.sub(r"(?<!\\)`", r"\\`", text)
     if "\\" in text:
         text = _with_bare_latex_read(text, aside)
     text = DESCRIBED.sub(lambda found: "\n" * bool(found[2]) + aside.keep(picture(found[1] or found[2])), "\n" + text)

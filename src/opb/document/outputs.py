@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from opb.document import loose_json
 from opb.document.grammars import Grammar
 from opb.document.html import MAX_CHARACTERS
+from opb.document.labels import SHARED, plain
 from opb.document.markdown import to_html
 from opb.document.replies import Size, read_reply
 from opb.document.wrapping import unwrap, without_tokens
@@ -22,6 +23,16 @@ MARKERS = {
         "marker", 999, r"<\|ref\|>(?P<label>[^<\n]{1,200})<\|/ref\|>\s*<\|det\|>(?P<box>[^<]{0,2000})<\|/det\|>"
     ),
     "<|/det|>": Grammar("marker", 999, r"<\|det\|>\s*(?P<label>[\w-]+)(?P<box>[^<\n]{0,200})<\|/det\|>"),
+    "]]": Grammar(  # DeepSeek-OCR, from a server that leaves special tokens out
+        "marker", 999, r"(?m)^(?P<label>[a-z_]++)(?P<box>\[(?:\[(?:\d{1,3}, ){3}\d{1,3}\](?:, )?)++\])"
+    ),
+    "<loc_": Grammar(  # DocTags
+        "marker",
+        500,
+        r"<(?P<label>[a-z_]+?)(?P<below_title>_level_(?P<level>[1-5]))?>(?P<box>(?:<loc_\d++>){4})",
+        labels={"otsl": "table"},
+        rewrite=[(r"</(?!su[bp]>)\w++>|<(?:doctag|\w*ordered_list|_\w++_)>", "")],
+    ),
     "![": Grammar(  # LightOnOCR
         "marker", 1000, r"!\[(?P<label>[\w -]{1,40})(?P<joins>\+)?\]\((?P<box>(?: ?\d{1,4},){3} ?\d{1,4})\)"
     ),
@@ -67,7 +78,7 @@ def read_outputs(written: Mapping[str, Any], box_frame: Size | None = None) -> O
 
 def grammar_of(reply: str) -> Grammar | None:
     """The grammar of a reply that is made of blocks."""
-    if not any(sign in reply for sign in ("box", "<|/", "](")):
+    if not any(sign in reply for sign in ("box", *MARKERS)):
         return None
     text = unwrap(reply)[0]
     if array := JSON_ARRAY.match(text):
@@ -78,7 +89,13 @@ def grammar_of(reply: str) -> Grammar | None:
             return Grammar("json", frame, fields=(label, box, content or "text"))
     if LABELLED_DIV.match(text):
         return Grammar("div", 1000 if "data-label=" in text else None, labels={"Blank-Page": None})
-    return next((it for sign, it in MARKERS.items() if sign in text and re.search(it.marker, text)), None)
+    return next((grammar for sign, grammar in MARKERS.items() if sign in text and _has_blocks(text, grammar)), None)
+
+
+def _has_blocks(text: str, grammar: Grammar) -> bool:
+    """Asked only to find words, a model puts those words where a block's label would be."""
+    labels = (plain(marker["label"]) for marker in re.finditer(grammar.marker, text))
+    return any(label in SHARED or label in grammar.labels for label in labels)
 
 
 def _read_raw_reply(text: str, grammar: Grammar, box_frame: Size | None) -> dict[str, Any]:

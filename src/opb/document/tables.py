@@ -10,15 +10,16 @@ from itertools import pairwise
 PIPE = re.compile(r"\|(?<!\\\|)")
 PIPE_LINES = re.compile(r"(?:^[^\n|]*+\|[^\n]*+(?:\n|\Z)(?:[ \t]*+[-+=][-+=: ]{2,}+\n)?){2,}+", re.MULTILINE)
 RULE = re.compile(r"[ \t|:+]*+[-=—–][-=—– \t|:+]*+")
+ABSOLUTE_VALUE = re.compile(r"\|[^\s|][^|]*+(?<!\s)\|(?: [=+≤≥<>] |[=+≤≥])")
 SPACED_ROWS = re.compile(r"^\|[^\n]*+\n\n\|[ :]*+--[-|: ]*+(?:\n\n\|[^\n]*+(?!\n\n\|[ :]*+--))++", re.MULTILINE)
 KEEPS_PIPES = re.compile(
     r"\$[^\s$][^$]{0,300}+(?<!\s)\$(?!\d)|\$ [^$]{0,300}+(?<= )\$|\\\(.{0,300}?\\\)|`[^`]{0,300}+`"
 )
 
-OTSL_TOKEN = re.compile(r"<(fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl)/?>")
+_TOKENS = "fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl"
+OTSL_TOKEN = re.compile(rf"<({_TOKENS})/?>")
 OTSL = re.compile(
-    rf"(?:<otsl>\s*+)?((?:{OTSL_TOKEN.pattern}(?:(?<=nl>)\s*+(?={OTSL_TOKEN.pattern})|(?<=nl>)"
-    rf"|(?:(?!{OTSL_TOKEN.pattern}|</otsl>|\n\n)[\s\S])*+)){{2,}}+)(?:\s*+</otsl>)?"
+    rf"(?:<nl/?>(?:\s*+(?=<(?:{_TOKENS})))?|<(?:{_TOKENS})/?>(?:[^<\n]++|<(?!/otsl|(?:{_TOKENS})/?>)|\n(?!\n))*+){{2,}}+"
 )
 
 _GROUP = r"\{(?:[^{}\\]++|\\.|\{(?:[^{}\\]++|\\.|\{[^{}]*+\})*+\})*+\}"
@@ -32,6 +33,9 @@ AROUND_TABULAR = re.compile(
 )
 LATEX_RULE = re.compile(
     r"\\(?:hline|(?:top|mid|bottom)rule|addlinespace|end(?:first)?head)\b|\\c(?:line|midrule)(?:\(\w*+\))?\{[\d -]*+\}"
+)
+LATEX_LOOK = re.compile(
+    r"\\(?:row|cell)color(?:\[\w*+\])?\{[^{}]*+\}|\\(?:bf|it|bfseries|itshape|small|footnotesize|centering)\b\s*+"
 )
 LATEX_BORDER = re.compile(r"\\\\(?:\[[\d.-]++\w\w\])?|\\tabularnewline|\\(?:begin|end)\b|\\.|&(?!\w{2,6};)|[{}]")
 MULTICOLUMN = re.compile(rf"\\multicolumn\s*+\{{\s*+(\d{{1,3}})\s*+\}}\s*+{_GROUP}\s*+({_GROUP})")
@@ -49,7 +53,7 @@ class _Cell:
 
 def with_tables_as_html(markdown: str) -> str:
     if "cel>" in markdown or "<ched>" in markdown:
-        markdown = OTSL.sub(lambda table: _html(_otsl_rows(table[1])), markdown)
+        markdown = OTSL.sub(lambda table: _html(_otsl_rows(table[0])), markdown)
     if r"\begin{tabular" in markdown or r"\begin{longtable" in markdown:
         markdown = _with_tabulars(markdown)
     if "|" in markdown:
@@ -76,11 +80,11 @@ def _pipe_table(found: re.Match[str]) -> str:
         return found[0]
     rule = next((at for at, line in enumerate(lines) if RULE.fullmatch(line) and _is_rule(lines, at)), None)
     if rule is None:
-        enclosed = [at for at, line in enumerate(lines) if line[0] == "|" == line[-1] and line.count("|") > 2]
-        if len(enclosed) < 2 or enclosed[-1] - enclosed[0] >= len(enclosed):
+        start, end = _rows_without_rule(lines)
+        if end - start < 2:
             return found[0]
-        start, end, head, body = enclosed[0], enclosed[-1] + 1, [], lines[enclosed[0] : enclosed[-1] + 1]
-        columns = min(line.count("|") for line in body) - 1
+        head, body = [], lines[start:end]
+        columns = min(len(_split(line)) for line in body)
     else:
         start, end = max(rule - 1, 0), len(lines)
         while start and lines[start - 1][0] == "|":
@@ -88,6 +92,9 @@ def _pipe_table(found: re.Match[str]) -> str:
         head = lines[start:rule]
         body = [line for line in lines[rule + 1 :] if "|" in line and not (line == lines[rule] and "---" in line)]
         columns = len(_split(lines[rule]))
+        if head and head[0][0] != "|" == lines[rule][0] and len(_split(head[0])) > columns:  # a caption on its line
+            caption, _, head[0] = head[0].partition("|")
+            lines[start], start = caption, start + 1
     rows = [_split(line, columns) for line in head + body]
     width = max(map(len, rows), default=0)
     if width * len(rows) > 2 * len(found[0]):  # nearly all its cells would be padding, at a cost beyond its length
@@ -98,6 +105,18 @@ def _pipe_table(found: re.Match[str]) -> str:
         cells = f"</{tag}><{tag}>".join([*map(str.strip, row), *[""] * (width - len(row))])
         html.append(f"<tr><{tag}>{cells}</{tag}></tr>")
     return "\n".join([*lines[:start], f"<table>{''.join(html)}</table>", *lines[end:], ""]) if rows else found[0]
+
+
+def _rows_without_rule(lines: list[str]) -> tuple[int, int]:
+    """Lines that each open with a pipe; or three or more with the same number of short cells, and a number in one."""
+    opened = [at for at, line in enumerate(lines) if line[0] == "|" and line.count("|") > 1 + (line[-1] == "|")]
+    if opened and opened[-1] - opened[0] < len(opened):
+        is_math = any(ABSOLUTE_VALUE.match(lines[at]) for at in opened)
+        return (0, 0) if is_math else (opened[0], opened[-1] + 1)
+    rows = [line.split(" | ") for line in lines]
+    cells = [cell for row in rows for cell in row]
+    is_even = len(rows) > 2 and len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and max(map(len, cells)) < 40
+    return (0, len(lines)) if is_even and any(re.fullmatch(r"\W?[\d.,]+%?", cell) for cell in cells) else (0, 0)
 
 
 def _is_rule(lines: list[str], at: int) -> bool:
@@ -195,7 +214,7 @@ def _tabular_rows(body: str) -> list[list[_Cell]]:
 
 
 def _tabular_cell(latex: str, header: bool) -> _Cell:
-    cell = _Cell(LATEX_RULE.sub("", latex).strip(), header)
+    cell = _Cell(LATEX_LOOK.sub("", LATEX_RULE.sub("", latex)).strip(), header)
     if found := MULTICOLUMN.fullmatch(cell.text):
         cell.columns, cell.text = int(found[1]), found[2][1:-1].strip()
     if found := MULTIROW.fullmatch(cell.text):

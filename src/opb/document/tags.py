@@ -20,7 +20,8 @@ KNOWN = (BLOCK_TAGS | NEED_NO_END) | _names(
 # Models' own tags for what is not printed: one that stands alone, and a pair around a picture's description.
 UNPRINTED = _names("page_break pagebreak image tbc")
 DESCRIPTION = re.compile(
-    r"<(img|image|(?:image|img|figure|picture|chart)[_-]desc(?:ription)?)>((?:(?!</?\1>).)*+)</\1>"
+    r"<(img|image|description|(?:image|img|figure|picture|chart)[_-]desc(?:ription)?)(?: [^<>]*+)?>"
+    r"((?:[^<]++|<(?!/?\1\b))*+)</\1>"
     r"|<details>\s*+<summary>[\w ]*?(?:image|description)</summary>((?:(?!</?details>).)*+)</details>",
     re.DOTALL | re.IGNORECASE,
 )
@@ -61,8 +62,10 @@ def with_text_escaped(markdown: str) -> str:
         name = tag["name"].lower()
         is_markup = name in closed or tag["attributes"] or tag[0].endswith("/>")
         if name not in KNOWN:
-            between_two = markdown.startswith("<", tag.end()) and tag["closes"]
-            return (" " if between_two else "") if is_markup or name in UNPRINTED else "&lt;" + tag[0][1:]
+            parts_words = markdown[tag.start() - 1].isalnum() and re.match(
+                r"[\w<]", markdown[tag.end() : tag.end() + 1]
+            )
+            return (" " if parts_words else "") if is_markup or name in UNPRINTED else "&lt;" + tag[0][1:]
         opens_table = name == "table" and re.match(r"\s*+<[tc]", markdown[tag.end() : tag.end() + 40])
         return tag[0] if is_markup or name in NEED_NO_END or opens_table else "&lt;" + tag[0][1:]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple
 
+from opb.document import loose_json
 from opb.document.loops import loop_mark, without_loop
 
 PAGE_LANGUAGES = ("markdown", "md", "gfm", "html", "xhtml")  # a fence of these holds a page, and no code
@@ -13,11 +14,13 @@ _THINK = "think|thinking|thought|reasoning|analysis|scratchpad"
 THOUGHT_TAG = re.compile(rf"[<◁\[]\|?(?:(/|end_of_)|begin_of_)?(?:{_THINK})\|?(?:[>▷]|(?<=THINK)\])", re.I)
 ANSWER_TAG = re.compile(r"\A\s*+<(answer|output|transcription|markdown|md|ocr|result|document|page)>", re.I)
 SPECIAL_TOKEN = re.compile(
-    r"<[|｜](?:(det|box|quad)(?:_start)?\|>[^<]{0,2000}+<\|/?\1(?:_end)?|[^<>|｜\n]{1,40}+)[|｜]>"
+    r"<\|ref\|>(?:text|(?:sub_)?title|equation|(?:table|image)(?:_[a-z]++)?)<\|/ref\|>"
+    r"|<[|｜](?:(det|box|quad|ref(?=_))(?:_start)?\|>[^<]{0,2000}+<\|/?\1(?:_end)?|[^<>|｜\n]{1,40}+)[|｜]>"
     r"|<(?:loc_\d++|[xy]_[\d.]++|class_[\w-]++|end_of_(?:turn|utterance)|eos)>"
 )
 EMBEDDED_FILE = re.compile(r";base64,(?:[A-Za-z0-9+/=]{60,}+\n?)++[A-Za-z0-9+/=]*+")
 TAG_STUB = re.compile(r"""<(?:[|｜/][^<>\s]*+|[a-zA-Z_]*+(?:\s[\w-]*+(?:="?[^<>"]*+"?)?)*+)\Z""")
+OLMOCR_JSON = re.compile(r'\s*+\{[^{}]{0,300}?"natural_text"\s*+:')
 FRONT_MATTER = re.compile(r"\s*+---\n((?:[a-z_]++: [^\n]*+\n)++)---(?:\n|\Z)")
 FENCE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+([\w+#-]*+)[^`\n]*+$", re.MULTILINE)
 
@@ -31,15 +34,16 @@ _OF_THE_TASK = (
     r"|\b(?:the|this|your) (?:\w+ )?(?:page|document|text|contents?|table|result|output)(?: you \w+| as \w+)?[:：])"
 )
 _PREAMBLES = (
-    rf"{_OPENER}{_OFFER}[^\n]{{0,300}}+",
-    rf"{_OFFER}(?=[^\n]{{0,200}}?{_OF_THE_TASK})[^\n]{{0,300}}+(?<=[:.])",
+    rf"{_OPENER}(?:{_OFFER}|(?=[^\n]{{0,200}}?{_OF_THE_TASK}))[^\n]{{0,300}}+",
+    rf"{_OFFER}(?=[^\n]{{0,200}}?{_OF_THE_TASK})[^\n]{{0,300}}+(?<=[:.*])",
     rf"(?:the|this) (?:\w+ )?(?:image|scan) (?:shows|contains|is|appears)[^\n]{{0,300}}?{_OFFER}[^\n]{{0,200}}+(?<=:)",
     r"(?:好的.\s*)?(?:以下|下面)是(?=[^\n]{0,60}?(?:识别|转录|提取|图片|图像|markdown|ocr))[^\n]{0,100}+(?<=[:：])",
 )
-PREAMBLE = re.compile(rf"\s*+(?:{'|'.join(_PREAMBLES)})\n(?:\s*+(?:---+|\*\*\*+)[ \t]*+\n)?", re.I)
+PREAMBLE = re.compile(rf"\s*+\**+(?:{'|'.join(_PREAMBLES)})\n(?:\s*+(?:---+|\*\*\*+)[ \t]*+\n)?", re.I)
 CLOSING_REMARK = re.compile(
     r"\n(?:---+\n)?\s*+(?:let me know|i hope this|would you like|if you[^\n]*let me know)[^\n]*+\s*+\Z", re.I
 )
+REMARK = re.compile(r"\bI(?:['’](?:ve|ll|m))? [a-z]|(?i:let me know|transcri|markdown|\bthe image\b)")
 
 
 class Fence(NamedTuple):
@@ -70,6 +74,8 @@ def unwrap(reply: str) -> tuple[str, str]:
     text, language = _without_fence(text, announced=preamble is not None)
     if preamble and (remark := CLOSING_REMARK.search(text, max(len(text) - 500, 0))):
         text = text[: remark.start()]
+    if OLMOCR_JSON.match(text) and (found := next(loose_json.objects(text), None)):
+        return str(found.fields.get("natural_text") or ""), ""
     head = FRONT_MATTER.match(text)
     return text[head.end() :] if head else text, language
 
@@ -135,18 +141,19 @@ def _without_thoughts(text: str) -> str:
 
 
 def _without_fence(text: str, announced: bool) -> tuple[str, str]:
-    """After "Here is the page:", what follows the fence is a remark too."""
+    """Only a remark may stand before or after a fence that holds the page. One that was `announced` has ended it."""
     found = list(fences(text))
     if not found or found[0].language not in (*PAGE_LANGUAGES, "", "text", "txt", "plaintext", "json"):
         return text, ""
     first, last = found[0], found[-1]
     before, after = text[: first.start].strip(), text[last.end :].strip()
+    is_page = first.language in ("markdown", "md")
     # A line such as "Output:" introduces a fenced page, in any language.
-    introduced = first.language in ("markdown", "md") and len(before) < 300 and before.endswith((":", "："))
-    if before and not (introduced and "\n\n" not in before and not before.startswith("#")):
+    introduces = REMARK.search(before) or (before.endswith((":", "：")) and not after)
+    if before and not (is_page and introduces and len(before) < 300 and not re.search(r"\A#|\n\n", before)):
         return text, ""
-    if len(found) == 1 and (not after or ((announced or introduced) and len(after) < 500)):
+    if len(found) == 1 and (not after or (len(after) < 500 and ((announced and is_page) or REMARK.search(after)))):
         return first.body, first.language
-    if first.language in ("markdown", "md") and not after and not last.body.strip():  # bare fences inside it
+    if is_page and not after and not last.body.strip():  # bare fences inside it
         return text[first.start : last.start].partition("\n")[2], first.language
     return text[first.start :], ""

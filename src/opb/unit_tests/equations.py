@@ -31,8 +31,9 @@ OTHER_MARKS = re.compile(f"[{MARKS}](?<![{SCRIPT_MARKS}])")
 UNSEEN = re.compile(f"{INVISIBLE.pattern}(?<![{FONTS}])")
 SUP_THEN_SUB = re.compile(f"({SUP}[^{SCRIPT_MARKS}]*{SUP_END}|''{{0,3}})({SUB}[^{SCRIPT_MARKS}]*{SUB_END})")
 WORD_AFTER_MATH = re.compile(rf"{CLOSE['math']}(?=-[^\W\d]{{3}}|['’]s\b)")  # the hyphen of $k$-means is no minus
-WORD_GLUED_TO_MATH = re.compile(  # as in `$x$and`, and in `of$x$`
-    rf"{CLOSE['math']}(?=[^\W\d_]{{2}}|[aI] [a-z])|{OPEN['math']}(?<=[^\W\d_]{{2}}.)|{OPEN['math']}(?<=[a-z][.,:;].)"
+WORD_GLUED_TO_MATH = re.compile(  # as in `$x$and` and `of$x$`
+    rf"{CLOSE['math']}(?=[^\W\d_]{{2}}|[aIА-я] [^\W\d])"
+    rf"|{OPEN['math']}(?:(?<=[^\W\d_]{{2}}.)|(?<=[a-z][.,:;].))"
 )
 ROW_END = re.compile(r"\n[\n ]+")
 FINAL_STOP = re.compile(rf"(?<=[^.])[.,;](?=[\s{latex.UNKNOWN}]*$)")

@@ -18,7 +18,9 @@ from opb.util.cached import cached
 
 MAX_SKIPS = 16  # optional stretches in a row
 ARABIC_VOWELS = dict.fromkeys(range(0x64B, 0x653))  # an output may leave them out
-NOT_SURE = dict.fromkeys(map(ord, "ıİ" + RAISES + LOWERS))  # letters that another character may match
+CAPITAL_I = "Ｉ"  # a wanted I, which in Turkish is the capital of ı
+# Letters that another character may match, as the quick check reads them.
+NOT_SURE = str.maketrans("ıİ" + CAPITAL_I, "iii", RAISES + LOWERS)
 TICKED = "☒■●"  # the last two are bullets as well, so the fold keeps them apart
 LINE_BULLET = re.compile(r"[-*b](?<![^\n\r].)(?= )")
 BESIDE_NUMBER = re.compile("[$%]")
@@ -49,7 +51,12 @@ class Wanted:
         }
         follows |= dict.fromkeys([*text.glued_notes, *(start for start, _ in text.find(NOTE_SYMBOL))], "no space")
         return [
-            (text.key[at:end], yes in (loose[at], free[at]), fixed[at] == yes, follows.get(at))
+            (
+                CAPITAL_I if text.chars[at] == "I" != text.key[at] and end == at + 1 else text.key[at:end],
+                yes in (loose[at], free[at]),
+                fixed[at] == yes,
+                follows.get(at),
+            )
             for at, end in zip(starts, [*starts[1:], self.end], strict=False)
         ]
 
@@ -60,7 +67,10 @@ class Wanted:
 
     def may_be_in(self, key: str) -> bool:
         """A quick no for most text that holds no match."""
-        return LCSseq.similarity(self.letters, key.replace("İ", "i")) >= len(self.letters) - self.budget
+        return (
+            LCSseq.similarity(self.letters, key if key.isascii() else key.replace("İ", "i").replace("ı", "i"))
+            >= len(self.letters) - self.budget
+        )
 
     def passes_on_nothing(self) -> bool:
         needed = [fixed for _, optional, fixed, _ in self.units if not optional]
@@ -201,6 +211,8 @@ class Stretch:
         return self._masks[grapheme]
 
     def _grapheme_mask(self, grapheme: str) -> int:
+        if grapheme == CAPITAL_I:
+            return self._mask("i") | self._character_mask("ı")
         within = self.within_grapheme
         mask = ~within & ~(within >> len(grapheme))
         for offset, character in enumerate(grapheme):

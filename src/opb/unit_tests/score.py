@@ -67,6 +67,13 @@ class ReadPage:
             except Unreadable as error:
                 self._pages[output_type] = error
 
+    def text_page(self) -> Page:
+        """The page that the tests of text read."""
+        page = self._pages.get("html") or self._pages.get("markdown") or Page(self.outputs)
+        if isinstance(page, Unreadable):
+            raise page
+        return page
+
     def failure(self, test: Test) -> Failure | None:
         page = self._pages[test.output_type]
         try:

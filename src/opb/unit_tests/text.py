@@ -45,7 +45,7 @@ _SHAPE_OF = _Shapes()
 SIGN = r"-(?<![aA0%]-)(?=\$?\.?0)"
 SEPARATOR = (
     r"\.(?<=0.)(?=0)|,(?<=0.)(?=0)|/(?<=0.)(?=0)|:(?<=0:)(?=00(?!0))"
-    r"|\.(?<=0 .)(?= 0)|,(?<=0 .)(?= 0)"  # text layers often space a number out as 3 . 5
+    r"|/(?<=0 .)(?= 0)|\.(?<=0 .)(?= 0)|,(?<=0 .)(?= 0)"  # text layers often space a number out as 3 . 5
 )
 LEADING_POINT = r"\.(?<![aA0.].)(?=(0))"
 PART_OF_NUMBER = re.compile(f"{SIGN}|{SEPARATOR}|{LEADING_POINT}")
@@ -63,10 +63,12 @@ AS_WRITTEN = str.maketrans("\x01\x02\x03\x04\x05\x06", "-.,/:.")
 FREE_SPACE = re.compile(r"[ \n\r](?:(?<![aA0].)|(?![aA0]))", re.DOTALL)
 SPACE_BESIDE_NO_DIGIT = re.compile(r" (?:(?<!0 )|(?!0))")
 NUMBER = re.compile("0[0p]++")
+NUMBER_WITH_UNIT = re.compile(r"(?<![\w.])\d[\d.,]*+(?=[a-zA-Zμ]{2}|[mgshlLVAWKJNΩ])")
 LETTER_SPACED = re.compile(r"[A0](?<![aA0p].)(?:(?<=A)(?: A){2,}|(?<=0)(?: 0){2,})(?![aA0p])")
 LINE_END_HYPHEN = re.compile(r"-(?<=[aA]-)[ \r](?:(?=a)|(?<=AA-.)(?=A))")
 DIGIT_GROUP = re.compile(r" (?<=0 )000(?!0)")
-NOTE_IN_BRACKETS = re.compile(r"[a(\[]?0{1,2}(?:[p,]0{1,2})*+[)\]]|[(\[]?a[)\]]")
+# Raised marks such as (2), 2), a) and *1.
+NO_EXPONENT = re.compile(r"(?:[a(\[]?(?:0{1,2}(?:[p,]0{1,2})*+|a)[)\]],?)++|a?[*?hd]0{1,2}")
 LIST_MARKER = re.compile(r"(?:[-*b]|0{1,4}[.)]|\(0{1,3}\)) ")
 # What belongs to a word beside its letters and digits: apostrophes, line-end hyphens, and what a number carries.
 IN_WORD = re.compile(
@@ -172,6 +174,8 @@ class Text:
                 row[start] = ord("0")
             if self.shape[end : end + 2] in ("aa", "Aa"):
                 row[end] = ord("0")
+            for number in NUMBER_WITH_UNIT.finditer(self.chars, start, end):
+                row[number.end()] = ord("0")
         for start in self.glued_notes:
             row[start] = ord("1")
         for start, _ in self.spans["sub"]:
@@ -253,7 +257,7 @@ class Text:
                 is_note = re.match("[aA]{3}", after) is not None  # it leads a word, as under a footnote's rule
             elif not before or before[-1].isspace():
                 is_note = False
-            elif NOTE_IN_BRACKETS.fullmatch(note):
+            elif NO_EXPONENT.fullmatch(note):
                 is_note = True
             elif before[-1] == "0":  # 5* and 12ᵃ have a mark; 10³, 2ⁿ and 1ˢᵗ do not
                 is_letter = re.search("p0+$", before) or re.fullmatch("[a-f](?:, ?[a-f])*", self.key[start:end])

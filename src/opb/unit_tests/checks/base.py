@@ -119,8 +119,16 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
         equiv = (tuple(member for member in members if not NOT_TEXT.search(member)) for members in self.equiv)
         return Fold(tuple(filter(None, equiv)), self.distinct, any(arg.exact_case for arg in self.args()))
 
-    def wanted(self, arg: Arg) -> Wanted:
-        return Wanted(read_gold(arg.text or "", self.fold), arg.max_diffs)
+    def wanted(self, *args: Arg) -> Wanted:
+        """What to look for: one text, or several in a row. It is prepared once, however many outputs are tested."""
+        if args not in self._wanted:
+            joined = " ".join(arg.text or "" for arg in args)
+            self._wanted[args] = Wanted(read_gold(joined, self.fold), sum(arg.max_diffs for arg in args))
+        return self._wanted[args]
+
+    @cached
+    def _wanted(self) -> dict[tuple[Arg, ...], Wanted]:
+        return {}
 
 
 def counted(count: int, noun: str) -> str:

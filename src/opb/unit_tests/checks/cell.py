@@ -7,8 +7,8 @@ from opb.document.marks import Span
 from opb.unit_tests.checks.base import Check, Phrase, listed
 from opb.unit_tests.explain.cell import WHERE, cell_not_found, wrong_relation
 from opb.unit_tests.grid import Cell, Table
-from opb.unit_tests.match import Wanted, equals
-from opb.unit_tests.page import Page, read_gold
+from opb.unit_tests.match import equals
+from opb.unit_tests.page import Page
 from opb.unit_tests.reason import Failure
 from opb.unit_tests.text import Text
 
@@ -119,7 +119,6 @@ class CellReader:
 
     def __init__(self, check: Check, text: Text) -> None:
         self.check, self.text = check, text
-        self.wanted: Callable[[tuple[Phrase, ...]], Wanted] = cache(self._wanted)
         self._equal: dict[object, bool] = {}
         self.lines: Callable[[Cell], list[Span]] = cache(lambda cell: text.lines(*cell.span))
         self.wrong_for_any_line = cache(self._wrong_for_any_line)
@@ -128,16 +127,12 @@ class CellReader:
         self.path_end = cache(self._path_end)
         self.label_end = cache(self._label_end)
 
-    def _wanted(self, args: tuple[Phrase, ...]) -> Wanted:
-        joined = " ".join(arg.text or "" for arg in args)
-        return Wanted(read_gold(joined, self.check.fold), sum(arg.max_diffs for arg in args))
-
     def equal(self, span: Span, *args: Phrase) -> bool:
         """Remembered by its content where the markup adds nothing, since a looped output repeats one text."""
         plain = b"1" not in self.text.styled[slice(*span)]
         known = self.text.chars[slice(*span)] if plain else span, args
         if known not in self._equal:
-            self._equal[known] = equals(self.wanted(args), self.text, *span)
+            self._equal[known] = equals(self.check.wanted(*args), self.text, *span)
         return self._equal[known]
 
     def _has(self, cell: Cell, arg: Phrase) -> bool:
@@ -145,7 +140,7 @@ class CellReader:
 
     def cells_holding(self, table: Table, arg: Phrase) -> Iterator[tuple[Cell, int | None]]:
         """The cells that equal a text, each with the number of the line that does, or None for the whole."""
-        wanted, text = self.wanted((arg,)), self.text
+        wanted, text = self.check.wanted(arg), self.text
         for cell in table.cells:
             if not wanted.may_be_in(text.key[slice(*cell.span)]):
                 continue

@@ -17,7 +17,9 @@ from opb.unit_tests.match import Stretch, Wanted
 from opb.unit_tests.page import Page, read_gold
 from opb.unit_tests.reason import Failure, Reason
 
-THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:([,' ]|\.(?=[\d.]+,|\d{3}\.))\d{3}(?:\1\d{3})*|(?:\d{3})+)(?!\d)")
+THOUSANDS = re.compile(
+    r"(?<![\d.,])(?![0٠०])\d{1,3}(?:([,' ]|\.(?=[\d.]+,|\d{3}\.))\d{3}(?:\1\d{3})*|(?:\d{3})+)(?!\d)"
+)
 
 
 def number_spellings(number: str, fold: Fold) -> list[Wanted]:
