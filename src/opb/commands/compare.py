@@ -16,7 +16,7 @@ REGRESSION, BAD_INPUT = 1, 2  # exit statuses; argparse also exits with 2
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run_a", metavar="BEFORE", help="a run or a folder of predictions: A in the table")
+    parser.add_argument("run_a", metavar="BEFORE", help=f"{results.RUN_HELP}: A in the table")
     parser.add_argument("run_b", metavar="AFTER", help="another: B in the table. The gap is A's score less B's")
     results.dataset_flags(parser)
     parser.add_argument(
@@ -43,7 +43,8 @@ def run(args: argparse.Namespace) -> None:
 def _compare(args: argparse.Namespace) -> bool:
     """Print the comparison, and return whether the gate found a regression."""
     resampling = results.resampling(args)
-    pair = open_pair(args.run_a, args.run_b, args.outputs, args.dataset, args.manifest)
+    before, after = results.folders_of([args.run_a, args.run_b], one_each=True)
+    pair = open_pair(before, after, args.outputs, args.dataset, args.manifest)
     if not (args.fail_on_regression or args.markdown or args.tolerance is not None):
         gaps = pair.gaps(args.slice, resampling)
         if args.json:

@@ -1,7 +1,6 @@
 """Print a run's scores and slices, each with its interval and the evidence under it."""
 
 import argparse
-from pathlib import Path
 
 from opb.analysis.results import intervals
 from opb.analysis.tables import span
@@ -10,12 +9,13 @@ from opb.util.terminal import MISSING, percent, print_json, print_table
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", type=Path, help="a graded run's folder")
+    parser.add_argument("run", metavar="RUN", help=results.RUN_HELP)
     results.slice_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    result = intervals(args.run, args.slice, results.resampling(args), args.outputs)
+    [folder] = results.folders_of([args.run], one_each=True)
+    result = intervals(folder, args.slice, results.resampling(args), args.outputs)
     if args.json:
         print_json(result)
         return

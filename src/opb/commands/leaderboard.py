@@ -15,6 +15,7 @@ from opb.util.terminal import print_table, printable
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     results.field_flags(parser)
+    parser.add_argument("--pull", action="store_true", help="pull the runs shared under results/, and rank those too")
     parser.add_argument("--out", type=Path, metavar="DIR", help="write index.html and leaderboard.md, .csv, .json here")
     parser.add_argument("--quick", action="store_true", help=f"stop drawing page pictures after {PICTURE_SECONDS} s")
     results.resampling_flags(parser)
@@ -22,7 +23,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     resampling = results.resampling(args)
-    cohort = grade_field(Field(args.runs, args.dataset, args.manifest))
+    folders = results.folders_of(args.runs)
+    if args.pull:
+        from opb.pipeline.sharing import pull_shared  # it loads DVC
+
+        folders = [*pull_shared(), *folders]
+    cohort = grade_field(Field(folders, args.dataset, args.manifest))
     board = rank(cohort, resampling)
     print(printable(tables.title(board)))
     print("", *map(printable, board.statement), sep="\n")

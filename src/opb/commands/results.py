@@ -2,18 +2,29 @@
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from opb.analysis.bootstrap import DEFAULT, THIN, Estimate, Resampling
 from opb.analysis.results import SECTIONS
 from opb.util.terminal import printable
 
+RUN_HELP = "a run, a folder of predictions, a git revision or an experiment's name"
 EVIDENCE = ["tests", "pages", "documents", ""]
 THIN_NOTE = f"thin: under {THIN} effective documents, so even the interval is rough."
 
 
+def folders_of(names: Sequence[str], *, one_each: bool = False) -> list[Path]:
+    """Each `RUN` as a folder."""
+    if all(Path(name).is_dir() for name in names):
+        return list(map(Path, names))
+    from opb.pipeline.revisions import run_folders  # it loads what reads git and DVC
+
+    return run_folders(names, one_each=one_each)
+
+
 def field_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("runs", nargs="*", metavar="RUN", help="runs or folders of predictions (default: all of runs/)")
+    parser.add_argument("runs", nargs="*", metavar="RUN", help=f"{RUN_HELP} (default: all of runs/)")
     dataset_flags(parser)
 
 

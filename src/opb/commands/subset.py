@@ -28,7 +28,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.out.exists() and not args.force:
         raise OpbError(f"{args.out} exists, and runs may depend on it: give another --out, or --force")
-    cohort = grade_field(Field(args.runs, args.dataset, args.manifest))
+    cohort = grade_field(Field(results.folders_of(args.runs), args.dataset, args.manifest))
     if not args.json:
         results.print_advice(cohort.advice)
     if cohort.dataset is None:

@@ -1,6 +1,5 @@
 """The one way to bring grades up to date. Every stage and command that needs a score calls `ensure_graded`."""
 
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +8,12 @@ from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
 from opb.grading.grader import Grader
 from opb.grading.result import write_metrics
-from opb.runs.folder import REPORT, REPORT_STAMP, OutputFolder
+from opb.runs.folder import REPORT, REPORT_FILES, REPORT_STAMP, OutputFolder
 from opb.runs.run import Run
 from opb.runs.summary import UNIT_TESTS, Summary, ranking
 from opb.scorers.catalog import default_scorers, load_scorer
 from opb.scorers.contract import Scorer
+from opb.util.files import remove_files
 from opb.util.parallel import Workers
 
 
@@ -49,5 +49,5 @@ def ensure_graded(
     if isinstance(run, Run) and (main := ranking(summaries)):
         write_metrics(run.path, main)
     if summaries != before and (run.path / REPORT / REPORT_STAMP).exists():
-        shutil.rmtree(run.path / REPORT)  # it shows the earlier grades
+        remove_files(run.path / REPORT, REPORT_FILES.fullmatch)  # it shows the earlier grades
     return {name: summaries[name] for name in sorted(summaries, key=lambda name: (name != UNIT_TESTS, name))}

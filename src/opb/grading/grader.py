@@ -11,14 +11,17 @@ from typing import Any, cast
 
 import msgspec
 
+from opb.config import env
 from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
 from opb.grading import grades, summary
 from opb.grading.grades import GradedPage, Inputs
 from opb.grading.parquet import write_verdicts
 from opb.grading.version import rules_of
-from opb.runs.folder import OutputFolder, read_summary
+from opb.runs.folder import GRADE_FILES, OutputFolder, read_summary
+from opb.runs.history import remember_grades
 from opb.runs.outputs import Source
+from opb.runs.run import Run
 from opb.runs.summary import Summary
 from opb.scorers.catalog import ranking_scorer
 from opb.scorers.contract import Case, PageScore, Scorer
@@ -59,14 +62,13 @@ class Grader:
             return stored
         _refuse_to_overwrite(folder)
         sources = self._sources
-        with replacing_folder(folder) as draft:
+        with replacing_folder(folder, GRADE_FILES.fullmatch) as draft:
             graded, unsupported = self._grade(scorer, sources, reads, rules, draft)
             result = self._add_up(scorer, graded, draft) | {"inputs": inputs}
             pages = {page_id: page for page_id, (page, _) in graded.items()}
             (draft / grades.INPUTS).write_bytes(msgspec.json.encode(Inputs(rules, unsupported, pages), order="sorted"))
             write_json(draft / grades.SUMMARY, result)
-            for file in grades.foreign_files(folder):
-                file.rename(draft / file.name)
+            remember_grades(self.run, scorer.name, result["benchmark_version"])
         return cast(Summary, msgspec.to_builtins(result))
 
     @cached_property
@@ -74,6 +76,9 @@ class Grader:
         sources = self.run.sources(self.dataset, self.rows)
         missing = [source.row.page_id for source in sources if not source.content]
         if missing and not self.partial:
+            seen = self.run.settings.pages if isinstance(self.run, Run) and self.run.settings.answers else None
+            if seen and seen[missing[0]] != self.dataset.page_hashes(self.rows)[missing[0]]:
+                raise Incomplete(f"{self.run.path}: pages were replaced since this run; `opb update` asks for them")
             listed = ", ".join(missing[:10]) + (", ..." if len(missing) > 10 else "")
             raise Incomplete(
                 f"{self.run.path}: {len(missing)} of {len(sources)} pages have no answer ({listed}); "
@@ -132,8 +137,9 @@ class Grader:
     ) -> Graded:
         """In a worker process."""
         outputs = (source.read(as_written=scorer.reads_as_written) for source in sources)
+        options = env.revealed(scorer.options)
         cases = [
-            Case(self.run, self.dataset, source.row, output, scorer.options, unsupported)
+            Case(self.run, self.dataset, source.row, output, options, unsupported)
             for source, output in zip(sources, outputs, strict=True)
         ]
         graded: Graded = {}
@@ -187,5 +193,7 @@ def _reused(folder: Path, known: Inputs, keys: Mapping[str, str], draft: Path) -
 
 
 def _refuse_to_overwrite(folder: Path) -> None:
-    if any(folder.glob("*")) and not (read_summary(folder) or (folder / grades.SCORES).exists()):
+    """Grades of opb's have its summary or, if that is damaged, its inputs. The reference's have details."""
+    is_grades = read_summary(folder) or any((folder / name).exists() for name in (grades.INPUTS, grades.DETAILS))
+    if not is_grades and any(folder.glob("*")):
         raise OpbError(f"{folder} holds something other than grades, and would be overwritten: move it")

@@ -7,7 +7,6 @@ verdicts.parquet     all of those lines in one file, for slicing
 inputs.json          what each page's grade was made from, so that an unchanged page is not graded again
 """
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -62,8 +61,3 @@ def read_scores(folder: Path) -> dict[str, dict[str, Any]]:
 
 def details_file(folder: Path, page_id: str) -> Path:
     return folder / DETAILS / f"{page_id}.jsonl"
-
-
-def foreign_files(folder: Path) -> Iterator[Path]:
-    """What someone else has put there."""
-    return (path for path in folder.glob("*") if path.name not in (SUMMARY, SCORES, DETAILS, VERDICTS, INPUTS))
