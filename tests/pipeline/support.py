@@ -20,15 +20,19 @@ TEXT = "harbour dues paid"
 def make_dataset(folder, pages=6):
     for name in ("pages", "gold"):
         (folder / name).mkdir(parents=True)
-    rows = []
     for number in range(pages):
-        page_id = f"p{number}"
-        draw_page(folder / f"pages/{page_id}.png", number)
-        write_gold(folder, page_id, TEXT if number % 2 == 0 else "anchorage closed")
-        paths = {"doc_path": f"pages/{page_id}.png", "gt_path": f"gold/{page_id}.json"}
-        rows.append({"page_id": page_id, "document": page_id, "suite": "ab"[number % 2], "outputs": ["html"], **paths})
-    (folder / "manifest.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        add_page(folder, number)
     return folder
+
+
+def add_page(folder, number):
+    page_id = f"p{number}"
+    draw_page(folder / f"pages/{page_id}.png", number)
+    write_gold(folder, page_id, TEXT if number % 2 == 0 else "anchorage closed")
+    paths = {"doc_path": f"pages/{page_id}.png", "gt_path": f"gold/{page_id}.json"}
+    row = {"page_id": page_id, "document": page_id, "suite": "ab"[number % 2], "outputs": ["html"], **paths}
+    with (folder / "manifest.jsonl").open("a") as manifest:
+        manifest.write(json.dumps(row) + "\n")
 
 
 def draw_page(path, number):
@@ -88,6 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
         with self.server.lock:
             self.server.calls += 1
             number = self.server.calls
+            self.server.last = self.headers, json.loads(request)
         status, body = self.server.script(number)
         if status == 200:
             with self.server.lock:

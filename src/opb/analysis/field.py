@@ -3,6 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from opb.analysis.verdicts import Verdicts, read_verdicts
 from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
 from opb.grading.grader import Incomplete
+from opb.runs.folder import OutputFolder
 from opb.runs.opening import folders_in, open_folder
+from opb.runs.outdated import Change, lineage, what_changed
 from opb.runs.run import Run
 from opb.runs.summary import Summary
 from opb.util import paths
@@ -42,9 +45,16 @@ class Unranked(msgspec.Struct):
 class Cohort:
     """`runs` are ranked. `unranked` is fit to publish; `advice` says the same with this machine's paths and errors."""
 
-    def __init__(self, graded: Sequence[GradedRun], ungraded: Mapping[Path, OpbError] | None = None) -> None:
+    def __init__(
+        self,
+        graded: Sequence[GradedRun],
+        ungraded: Mapping[Path, OpbError] | None = None,
+        outdated: Mapping[Path, Change] | None = None,
+    ) -> None:
         self.unranked: list[Unranked] = []
         self.advice: list[str] = []
+        for path, change in (outdated or {}).items():
+            self._leave_out([path], f"made before the dataset had {change}", "opb update")
         for path, error in (ungraded or {}).items():
             if isinstance(error, Incomplete) and (path / "records").is_dir():
                 self._leave_out([path], "unfinished", "opb resume {}", f" ({error})")
@@ -103,13 +113,31 @@ class Cohort:
 def grade_field(field: Field) -> Cohort:
     """Bring every run's grades up to date, and choose those to rank."""
     datasets = Datasets(field.dataset, field.manifest)
-    graded, ungraded = [], {}
+    folders, graded, ungraded = [], [], {}
     for path in _paths(field.folders):
         try:
-            graded.append(bring_up_to_date(open_folder(path), datasets))
+            folders.append(open_folder(path))
         except OpbError as error:
             ungraded[path] = error
-    return Cohort(graded, ungraded)
+    outdated = _outdated(folders, datasets)
+    if field.folders and len(outdated) == len(folders):  # named on purpose, so ranked on the pages that they have
+        outdated = {run: change for run, change in outdated.items() if change.replaced}
+    for folder in folders:
+        try:
+            graded += [] if folder in outdated else [bring_up_to_date(folder, datasets)]
+        except OpbError as error:
+            ungraded[folder.path] = error
+    succeeded = {lineage(run.folder) for run in graded if outdated and isinstance(run.folder, Run)}
+    return Cohort(graded, ungraded, {run.path: why for run, why in outdated.items() if lineage(run) not in succeeded})
+
+
+def _outdated(folders: Sequence[OutputFolder], datasets: Datasets) -> dict[Run, Change]:
+    found = {}
+    for folder in folders:
+        with suppress(OpbError):  # a dataset that is not at hand is dealt with in grading
+            if isinstance(folder, Run) and (change := what_changed(folder, datasets.of(folder))):
+                found[folder] = change
+    return found
 
 
 def has_ranked_tests(summary: Summary) -> bool:

@@ -20,7 +20,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if doomed := list(map(_run_in, args.delete)):
-        print(f"Deleted {len(doomed)} runs, and {delete_runs(doomed, RUNS):,} answers that no other run here uses.")
+        count = delete_runs(doomed, RUNS)
+        print(f"Deleted, with {count:,} answer{'s' * (count != 1)} that no other run under runs/ uses.")
     if args.prune:
         prune(RUNS)
     places = [

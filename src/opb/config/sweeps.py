@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import islice, product
 
 from opb.config import files as conf_files
 from opb.errors import OpbError
@@ -42,19 +42,20 @@ def _differences(overrides: Sequence[str]) -> list[str]:
 
 def _choices(override: str) -> list[str]:
     from hydra.core.override_parser.overrides_parser import OverridesParser
-    from hydra.core.override_parser.types import Glob, Transformer
+    from hydra.core.override_parser.types import Glob
     from hydra.errors import HydraException
 
     key, _, value = override.partition("=")
     try:
         parsed = OverridesParser.create().parse_override(override)
     except HydraException:  # text that Hydra would want in quotes, such as a path with an accent
-        return [override] if value.startswith(("[", "{", "'", '"')) else [f"{key}={each}" for each in value.split(",")]
+        values = [value] if value.startswith(("[", "{", "'", '"')) else re.split(r",(?![^{]*\})", value)
+        return [f"{key}={each}" for each in values]
     if not parsed.is_sweep_override():
         return [override]
     if isinstance(pattern := parsed.value(), Glob):
         return [f"{key}={name}" for name in pattern.filter(conf_files.names(key.lstrip("+")))]
     if not parsed.is_discrete_sweep():
         raise OpbError(f"{override}: a sweep takes a list of values, such as a,b or range(1,4)")
-    values = zip(parsed.sweep_iterator(Transformer.str), range(MOST_RUNS + 1), strict=False)
-    return [f"{key}={each}" for each, _ in values]
+    choices = islice(zip(parsed.sweep_iterator(), parsed.sweep_string_iterator(), strict=True), MOST_RUNS + 1)
+    return [f"{key}={choice if isinstance(choice, str) else spelt}" for choice, spelt in choices]

@@ -50,6 +50,9 @@ class Folder:
         found = (Path(place, name) for place, _, names in walk for name in names)
         return sorted(file.relative_to(self.root).as_posix() for file in found)
 
+    def has_file(self, name: str) -> bool:
+        return (self.root / self._as_spelt_on_disk(name)).is_file()
+
     def has_folder(self, name: str) -> bool:
         return (self.root / self._as_spelt_on_disk(name)).is_dir()
 

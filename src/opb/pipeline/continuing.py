@@ -9,7 +9,7 @@ from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
 from opb.pipeline.job import Job
 from opb.runs.opening import CURRENT, folders_in
-from opb.runs.outdated import lineage, what_changed
+from opb.runs.outdated import Change, lineage, what_changed
 from opb.runs.run import Run, load_run
 
 
@@ -37,12 +37,12 @@ def runs_in(folder: Path) -> list[Run]:
     return sorted(runs, key=lambda run: -(run.path / "settings.json").stat().st_mtime)
 
 
-def latest_of_each(runs: Sequence[Run]) -> Iterator[tuple[Run, str | OpbError | None]]:
+def latest_of_each(runs: Sequence[Run]) -> Iterator[tuple[Run, Change | OpbError | None]]:
     """For each system and dataset, a run that is up to date, or else the first with what has changed since."""
     datasets: dict[tuple[str, str | None], Dataset] = {}
-    best: dict[str, tuple[Run, str | OpbError | None]] = {}
+    best: dict[str, tuple[Run, Change | OpbError | None]] = {}
     for run in runs:
-        change: str | OpbError | None
+        change: Change | OpbError | None
         try:
             location = run.locate_dataset()
             dataset = datasets[location.key] = datasets.get(location.key) or location.open()

@@ -11,13 +11,25 @@ from opb.dataset.manifest import Row
 from opb.errors import OpbError
 from opb.runs.rows import choose
 from opb.runs.run import Run
+from opb.util import validate
 from opb.util.hashing import digest
+
+
+class Change(msgspec.Struct):
+    """Counts of pages."""
+
+    new: int
+    replaced: int
+
+    def __str__(self) -> str:
+        counts = msgspec.structs.asdict(self).items()
+        return ", ".join(f"{count:,} {kind} page{'s' * (count > 1)}" for kind, count in counts if count)
 
 
 def rows_setting(run: Run) -> Rows:
     file = run.path / "config.yaml"
     stored = (read_yaml(file).get("rows") if file.exists() else None) or {}
-    return msgspec.convert({"only": None, "sample": None, "limit": None} | stored, Rows, strict=False)
+    return validate.convert({"only": None, "sample": None, "limit": None} | stored, Rows, f"{file}: rows.")
 
 
 def rows_today(run: Run, dataset: Dataset) -> list[Row]:
@@ -28,15 +40,14 @@ def rows_today(run: Run, dataset: Dataset) -> list[Row]:
         return run.rows(dataset)
 
 
-def what_changed(run: Run, dataset: Dataset) -> str | None:
-    """In words, such as `2 new pages, 1 replaced`. None if it answers today's pages, or was never finished."""
+def what_changed(run: Run, dataset: Dataset) -> Change | None:
+    """None if it answers today's pages, or was never finished."""
     if run.settings.answers is None:
         return None
     had, today = run.settings.pages, dataset.page_hashes(rows_today(run, dataset))
-    new = len(today.keys() - had.keys())
     replaced = sum(had.get(page_id, page_hash) != page_hash for page_id, page_hash in today.items())
-    counts = {"new": new, "replaced": replaced}
-    return ", ".join(f"{n:,} {kind} page{'s' * (n > 1)}" for kind, n in counts.items() if n) or None
+    new = len(today.keys() - had.keys())
+    return Change(new, replaced) if new or replaced else None
 
 
 def lineage(run: Run) -> str:
