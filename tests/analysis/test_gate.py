@@ -61,6 +61,6 @@ def test_many_slices_raise_few_false_alarms_and_one_broken_slice_is_found():
         return [change.name for change in changes if change.is_worse]
 
     equals = [random.random((2, len(document))) < random.beta(4, 1, (2, 120))[:, document] for _ in range(200)]
-    assert 0 < np.mean([bool(worse(passed)) for passed in equals]) <= 0.06
+    assert 0 < np.mean([bool(worse(passed)) for passed in equals]) <= 0.05
     first = equals[0][0]
     assert "suite:s3" in worse([first, first & (np.array(suite) != "s3")])

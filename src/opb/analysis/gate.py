@@ -15,6 +15,7 @@ from opb.analysis.bootstrap import DEFAULT, Floats, Resampling
 from opb.analysis.verdicts import Mask, Verdicts
 from opb.errors import OpbError
 
+ALARM_SHARE = 0.35  # of the false alarms allowed: so much for the overall score, as much for all slices, the rest spare
 OVERALL = "overall"
 KINDS = ("family", "tag", "suite", "type")
 _DOCUMENTS_AT_ONCE = 2_000  # bounds the memory of one product
@@ -76,7 +77,7 @@ def judge(
     scores, losses = zip(*(_losses(verdicts, parts, tolerance) for parts in named.values()), strict=True)
     clearness, by_chance = _flip_signs(np.array(losses), resampling)
     rivals = [by_chance[0], *[by_chance[1:].max(axis=0, initial=-np.inf)] * (len(named) - 1)]
-    alarm = (1 - resampling.level) / 2  # half of the false alarms for the overall score, and half for all the slices
+    alarm = ALARM_SHARE * (1 - resampling.level)
     changes = []
     for (name, parts), (before, after), own, rival in zip(named.items(), scores, clearness, rivals, strict=True):
         chance = float((1 + np.count_nonzero(rival >= own - 1e-9)) / (1 + len(rival)))
