@@ -28,4 +28,5 @@ scorers:
 - unit_tests
 - transcript
 scorer_options: {}
-composed_from: liteparse, sample, f927ea1394b0
+composed_from: liteparse, sample, 7c28ece11aea
+dataset_dep: dvc.yaml

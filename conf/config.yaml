@@ -25,3 +25,5 @@ scorer_options: {}
 
 # `dvc repro` reads params.yaml and never conf/. This lets it notice that conf/ has changed since.
 composed_from: ${opb_conf:${system.name},${dataset.name}}
+# What dvc.yaml's first stage depends on: the dataset, if DVC tracks it.
+dataset_dep: ${opb_dep:${dataset.path}}
