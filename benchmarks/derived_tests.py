@@ -1,4 +1,4 @@
-"""Do the tests that `opb dataset build` derives rank parsers as full transcripts do?
+"""Do the text tests that `opb dataset build` derives rank parsers as full transcripts do?
 
     python benchmarks/derived_tests.py DATASET RUN RUN...
 
@@ -6,37 +6,21 @@ DATASET has one-page PDFs and transcripts, and each RUN its predictions. The bui
 """
 
 import argparse
-import shutil
-import tempfile
-import time
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from built_pages import derived_tests
 from rapidfuzz.distance import Levenshtein
 
-from opb.builder.builder import build
 from opb.dataset.sources import open_dataset
 from opb.runs.predictions import find_predictions, read_prediction
-from opb.scorers.reference_free.output import Output, letters, trigram_f1
-from opb.unit_tests.gold import read_tests
+from opb.scorers.reference_free.output import Output, trigram_f1
+from opb.unit_tests.derive.places import squeezed
 from opb.unit_tests.score import score
 
 CLEAR_GAP = 0.02  # in trigram F1, between two outputs of one page
 RESAMPLES = 2000
-
-
-def derived_tests(dataset):
-    """The tests of each page that gets any, by the dataset's own page id."""
-    with tempfile.TemporaryDirectory() as scratch:
-        source, out = Path(scratch, "source"), Path(scratch, "out")
-        source.mkdir()
-        for row in dataset.rows:
-            shutil.copy(dataset.page_file(row), source / f"{row.page_id}.pdf")
-        start = time.perf_counter()
-        rows = build(source, out).rows
-        print(f"built {len(rows)} pages in {time.perf_counter() - start:.1f} s")
-        return {Path(row.document).stem: tests for row in rows if (tests := read_tests(out / row.gt_path))}
 
 
 def measure(run, dataset, rows, tests):
@@ -44,7 +28,7 @@ def measure(run, dataset, rows, tests):
     files = find_predictions(run, rows)
     for row in rows:
         outputs = read_prediction(files[row.page_id]) if row.page_id in files else {}
-        read, truth = Output(outputs).letters, letters(dataset.transcript(row))
+        read, truth = Output(outputs).letters, squeezed(dataset.transcript(row))
         passed = sum(verdict.result == "pass" for verdict in score(outputs, tests.get(row.page_id, [])))
         yield passed, trigram_f1(read, truth), Levenshtein.normalized_similarity(read, truth)
 
@@ -55,7 +39,8 @@ def main():
     parser.add_argument("runs", nargs="+", type=Path)
     args = parser.parse_args()
     dataset = open_dataset(args.dataset)
-    tests = derived_tests(dataset)
+    by_file = derived_tests([dataset.page_file(row) for row in dataset.rows])
+    tests = {row.page_id: [t for t in by_file[dataset.page_file(row)] if t.family == "text"] for row in dataset.rows}
     rows = [row for row in dataset.rows if dataset.transcript(row) is not None]
     asked = np.array([len(tests.get(row.page_id, [])) for row in rows])
     passed, f1, similarity = np.array([list(measure(run, dataset, rows, tests)) for run in args.runs]).transpose(

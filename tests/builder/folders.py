@@ -5,6 +5,7 @@ import json
 
 from PIL import Image
 
+from opb.builder import answer_file, text_layer
 from opb.builder.builder import build
 from opb.unit_tests.gold import read_tests
 from opb.unit_tests.score import score
@@ -17,7 +18,8 @@ def image(format="PNG", **options):
 
 
 class Folders:
-    def __init__(self, root, files):
+    def __init__(self, root, files, sources=(text_layer.read, answer_file.read)):
+        self.sources = sources
         self.source, self.out = root / "documents", root / "dataset"
         self.build(files)
 
@@ -25,7 +27,7 @@ class Folders:
         for name, content in (files or {}).items():
             (self.source / name).parent.mkdir(parents=True, exist_ok=True)
             (self.source / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        self.built = build(self.source, self.out)
+        self.built = build(self.source, self.out, sources=self.sources)
         self.rows, self.notes = self.built.rows, "\n".join(self.built.notes)
 
     def gold_file(self, page=0):

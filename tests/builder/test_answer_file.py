@@ -101,7 +101,7 @@ def test_any_markup_gives_tests_that_pass_on_it(tmp_path, seed):
 
 def test_latex_that_does_not_render_gives_no_test(tmp_path):
     page = Folders(tmp_path, {"scan.png": image(), "scan.md": r"$$\frac{a}{$$" + "\n\n" + r"$$\quad\quad\quad$$"})
-    assert page.tests() == []
+    assert page.tests("present") == []
 
 
 def test_an_answer_to_a_longer_document_must_name_its_page(tmp_path):

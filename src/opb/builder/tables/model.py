@@ -5,11 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
-
 from opb.builder.chunks import Chunk, passage
-from opb.unit_tests.derive.evidence import UNSPACED, Json, Question, arg, scripts, spread
+from opb.unit_tests.derive.evidence import UNSPACED, Json, Question, arg, edits_allowed, scripts, spread
 
 T = TypeVar("T", bound=Hashable)
 TESTS = 10  # for a page
@@ -97,7 +94,4 @@ def _relations(cell: Cell) -> tuple[list[tuple[str, Cell]], list[tuple[str, Cell
 
 
 def _edits(cell: Cell, texts: Sequence[str]) -> int:
-    """A slip in a word is no fault of the table, as long as the word cannot be taken for another cell's."""
-    allowed = 0 if cell.is_value else min(3, len(cell.text) // (5 if UNSPACED.search(cell.text) else 10))
-    near = process.extract(cell.text, texts, scorer=Levenshtein.distance, score_cutoff=allowed, limit=2)
-    return min([allowed, *(int(distance) - 1 for _, distance, _ in near if distance)])
+    return 0 if cell.is_value else edits_allowed(cell.text, texts, 5 if UNSPACED.search(cell.text) else 10)

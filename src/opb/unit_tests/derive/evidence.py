@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import regex
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
 
 from opb.unit_tests.page import Box
 
@@ -60,6 +62,13 @@ class Evidence:
 def arg(passage: Passage, max_diffs: int = 0) -> Json:
     """A passage as a test's arg."""
     return {"text": passage.text, "max_diffs": max_diffs} | ({"place": passage.place} if passage.place else {})
+
+
+def edits_allowed(text: str, others: Sequence[str], characters_each: int) -> int:
+    """A slip in a word is no fault of a table, as long as the word cannot be taken for another cell's."""
+    allowed = min(3, len(text) // characters_each) if any(map(str.isalpha, text)) else 0
+    near = process.extract(text, others, scorer=Levenshtein.distance, score_cutoff=allowed, limit=2)
+    return min([allowed, *(int(distance) - 1 for _, distance, _ in near if distance)])
 
 
 def spread(items: Sequence[T], most: int) -> Sequence[T]:
