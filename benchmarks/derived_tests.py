@@ -14,7 +14,7 @@ from built_pages import derived_tests
 from rapidfuzz.distance import Levenshtein
 
 from opb.dataset.sources import open_dataset
-from opb.runs.predictions import find_predictions, read_prediction
+from opb.runs.opening import open_folder
 from opb.scorers.reference_free.output import Output, trigram_f1
 from opb.unit_tests.derive.places import squeezed
 from opb.unit_tests.score import score
@@ -25,9 +25,8 @@ RESAMPLES = 2000
 
 def measure(run, dataset, rows, tests):
     """For each page: the tests passed, the trigram F1 and the edit similarity to the transcript."""
-    files = find_predictions(run, rows)
-    for row in rows:
-        outputs = read_prediction(files[row.page_id]) if row.page_id in files else {}
+    for row, source in zip(rows, open_folder(run).sources(dataset, rows), strict=True):
+        outputs = source.read().outputs
         read, truth = Output(outputs).letters, squeezed(dataset.transcript(row))
         passed = sum(verdict.result == "pass" for verdict in score(outputs, tests.get(row.page_id, [])))
         yield passed, trigram_f1(read, truth), Levenshtein.normalized_similarity(read, truth)

@@ -38,7 +38,7 @@ def test_markdown_gives_text_cells_and_equations(tmp_path):
 def test_html_tables_are_tested_under_their_merged_headings(tmp_path):
     page = Folders(tmp_path, {"scan.png": image(), "scan.html": MERGED})
     cells = {test["args"]["cell"]["text"]: test["args"] for test in page.tests("table_cell")}
-    assert [heading["text"] for heading in cells["0.6"]["headings"]] == ["Spring", "Low"]
+    assert [heading["text"] for heading in cells["5.6"]["headings"]] == ["Spring", "High"]
     assert "never" not in page.gold_file().read_text() + page.transcript_file().read_text()
 
 

@@ -15,6 +15,7 @@ LETTERS_AN_EDIT = 5  # in a heading or a neighbour, which only has to be recogni
 _CELL = re.compile(f"{OPEN['cell']}([^{OPEN['cell']}{CLOSE['cell']}]*)")
 _TAGS = {ord(marks[kind]): f"<{slash}{kind}>" for kind in ("sup", "sub") for marks, slash in ((OPEN, ""), (CLOSE, "/"))}
 _NUMBER = re.compile(r"\W*\d[\d\W]*(?:[eE][-+−]?\d+)?")
+_SAYS_SOMETHING = re.compile(r"[^-–—−_.…\s]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -23,11 +24,13 @@ def questions(page: Page) -> list[Question]:
     found = []
     for table, rows in zip(page.tables(Fold()), page.document.tables, strict=True):
         texts = dict(zip(table.cells, (written[cell.index] for row in rows for cell in row), strict=True))
-        texts = {cell: text for cell, text in texts.items() if not table.is_blank(cell) and len(text) <= LONGEST_CELL}
+        texts = {
+            cell: text for cell, text in texts.items() if _SAYS_SOMETHING.search(text) and len(text) <= LONGEST_CELL
+        }
         reader = _Reader(table, texts)
         found += [(reader, cell) for cell in texts if cell.rows.start >= reader.head_rows]
-    asked = (reader.question(cell) for reader, cell in spread(found, TESTS))
-    return [question for question in asked if question.args.keys() - {"cell", "equiv"}]
+    asked = (reader.question(cell, turn) for turn, (reader, cell) in enumerate(spread(found, TESTS)))
+    return [question for question in asked if question]
 
 
 class _Reader:
@@ -46,33 +49,44 @@ class _Reader:
             return True
         above = Counter(self.table.grid[row - 1].get(cell.columns.start) for cell in cells)
         divides = not row or any(over in self.texts and count > 1 for over, count in above.items())
-        return divides and not any(_is_number(self.texts[cell]) for cell in cells)
+        under_stub = row > 0 and all(cell.columns.start for cell in cells)  # numbers may head columns there
+        return divides and (under_stub or not any(_is_number(self.texts[cell]) for cell in cells))
 
-    def question(self, cell: Cell) -> Question:
-        """Headings and labels are asked for as paths, which an added row or a blank column does not break."""
+    def question(self, cell: Cell, turn: int) -> Question | None:
+        """Headings and labels are asked for as paths, which an added row or a blank column does not break.
+
+        Tests take turns to leave out one or the other, so that one fault in a head or a label does not fail them all.
+        """
         column, row = self.table.by_column[cell.columns.start], self.table.by_row[cell.rows.start]
         above = [one for one in column if one.rows.start < self.head_rows and len(one.columns) < self.table.width]
+        above = [one for one in above if one in self.texts]
         before = [one for one in row if one.columns.start < cell.columns.start and one in self.texts]
-        args: Json = {"cell": self._arg(cell, LETTERS_AN_EDIT * 2)}
-        if headings := [word for one in above if one in self.texts for word in self._words(one)]:
-            args["headings"] = headings
+        relations: Json = {}
         if before:
-            args["row_groups"] = [self._arg(one) for one in dict.fromkeys([before[0], before[-1]])]
-        for side in ("up",) if before or headings else ("up", "right"):
+            labels = before[-1:] if turn % 2 else dict.fromkeys([before[0], before[-1]])
+            relations["row_groups"] = [self._arg(one) for one in labels]
+        for side in ("up",) if before or above else ("up", "right"):
             others = [one for one in self.table.neighbours(cell, side) if one in self.texts]
             if others and others[0].rows.start >= self.head_rows and len(others[0].rows) * len(others[0].columns) == 1:
-                args[side] = self._arg(others[0])
-        if "," in "".join(self.texts.get(one, "") for one in (cell, *above, *before)):
-            args["equiv"] = [[",", ", "]]
-        return Question("table_cell", args, {"table", *scripts(str(args["cell"]["text"]))})
+                relations[side] = self._arg(others[0])
+        if above and (turn % 3 < 2 or "up" not in relations):
+            relations["headings"] = [word for one in above for word in self._words(one)]
+        if not relations:
+            return None
+        if any("," in self.texts[one] for one in (cell, *above, *before)):
+            relations["equiv"] = [[",", ", "]]
+        args = {"cell": self._arg(cell, 2 * LETTERS_AN_EDIT), **relations}
+        return Question("table_cell", args, {"table", *scripts(self.texts[cell])})
 
     def _arg(self, cell: Cell, letters_an_edit: int = LETTERS_AN_EDIT) -> Json:
-        return arg(Passage(self.texts[cell]), edits_allowed(self.texts[cell], self.all_texts, letters_an_edit))
+        text = self.texts[cell]
+        typed_subscripts = 0 if "$" in text else len(re.findall(r"\b[^\W_]{1,3}_[^\W_]", text))  # as in t_max
+        return arg(Passage(text), edits_allowed(text, self.all_texts, letters_an_edit) + typed_subscripts)
 
     def _words(self, heading: Cell) -> list[Json]:
         """A heading word by word, since a right reading may break it over two rows at any space."""
         text = self.texts[heading].rstrip(":")
-        words = [] if re.search(r"[<$\\]", text) else re.findall(r"\W*\w\S*(?: \W+(?= |$))*", text)
+        words = [] if re.search(r"[<$\\]", text) else text.split()
         args = [arg(Passage(word)) for word in words or [text]]
         longest = max(args, key=lambda word: len(word["text"]))
         longest["max_diffs"] = min(self._arg(heading)["max_diffs"], len(longest["text"]) - 1)

@@ -4,9 +4,10 @@ import re
 from itertools import pairwise
 
 from opb.document.marks import BLOCK, BREAK, CLOSE, MARK, OPEN
+from opb.document.text import text_of
 from opb.unit_tests.derive import cells
 from opb.unit_tests.derive.evidence import Evidence, Passage
-from opb.unit_tests.page import Page, text_of
+from opb.unit_tests.page import Page
 
 GAP = "\0"  # stands for what a right reading may write in several ways
 SHORTEST_EQUATION = 7  # characters of LaTeX; a lone symbol says little
