@@ -13,7 +13,7 @@ from opb.config.files import read_yaml
 from opb.errors import OpbError
 from opb.util import paths
 
-NONE = "dvc.yaml"  # DVC has no way to leave a dependency out, so it gets a file that is always there
+NONE = "params.yaml"  # DVC has no way to leave a dependency out, so it gets a file that is always there
 
 
 def dataset_dep(path: object) -> str:
