@@ -22,13 +22,13 @@ import msgspec
 from opb import cli, pages
 from opb.dataset.manifest import Row, write_manifest
 from opb.dataset.sources import open_dataset
+from opb.ocr.reading import read_page
 from opb.runs.opening import open_folder
 from opb.runs.outputs import PageOutput
 from opb.runs.predictions import read_prediction
 from opb.scorers.contract import Case
-from opb.scorers.reference_free.output import letters
-from opb.scorers.reference_free.reading import read_page
 from opb.scorers.reference_free.signals import score as score_page
+from opb.unit_tests.derive.places import squeezed
 from opb.util.files import write_atomic, write_json
 from opb.util.paths import shipped
 
@@ -58,7 +58,7 @@ def quality(args):
 def text_layer(file):
     with pages.open_pdf(file) as pdf:
         text = pdf[0].get_textpage().get_text_range()
-    return text if len(letters(text)) > 100 else None
+    return text if len(squeezed(text)) > 100 else None
 
 
 def flatten_tables(page):

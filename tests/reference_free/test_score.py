@@ -12,8 +12,9 @@ from PIL import Image
 from opb import cli
 from opb.dataset.manifest import write_manifest
 from opb.errors import OpbError
-from opb.scorers.reference_free import pictures, readers
-from opb.scorers.reference_free.reading import read_page
+from opb.ocr import readers
+from opb.ocr.reading import read_page
+from opb.scorers.reference_free import pictures
 from opb.scorers.reference_free.signals import read_options
 from opb.util.paths import shipped
 

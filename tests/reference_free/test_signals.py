@@ -6,9 +6,10 @@ import random
 import numpy as np
 import pytest
 
+from opb.ocr.reading import Line
 from opb.scorers.reference_free import agreement, models
-from opb.scorers.reference_free.output import Output, letters, trigram_f1
-from opb.scorers.reference_free.reading import Line
+from opb.scorers.reference_free.output import Output, trigram_f1
+from opb.unit_tests.derive.places import squeezed
 
 PROSE = [
     "The lock keeper opens the upper gates at seven",
@@ -19,11 +20,11 @@ PROSE = [
 
 
 def line(text, left=0, top=0, doubted=(), in_picture=False):
-    return Line([left, top, left + 400, top + 20], text, letters(text), list(doubted), 0, in_picture, False)
+    return Line([left, top, left + 400, top + 20], text, squeezed(text), list(doubted), 0, in_picture, False)
 
 
 def agreed(lines, text):
-    return agreement.text_agreement(lines, agreement.locate(lines, letters(text)), letters(text))
+    return agreement.text_agreement(lines, agreement.locate(lines, squeezed(text)), squeezed(text))
 
 
 def test_trigram_f1():
@@ -46,7 +47,7 @@ def test_a_pictures_words_may_be_left_out_and_cost_less_than_invention():
 def test_interleaved_columns_are_a_fault_of_order_not_of_text():
     lines = [line(PROSE[n], left=500 * (n // 2), top=25 * (n % 2)) for n in (0, 2, 1, 3)]
     for order, share in [((0, 1, 2, 3), 1), ((0, 2, 1, 3), 0)]:
-        text = letters("".join(PROSE[n] for n in order))
+        text = squeezed("".join(PROSE[n] for n in order))
         assert agreement.order_agreement(lines, agreement.locate(lines, text)) == share
         assert agreed(lines, text)["reader"] == 1
 
@@ -55,7 +56,9 @@ def test_agreement_is_a_share_whatever_the_texts():
     chance = random.Random(0)
     for _ in range(300):
         *texts, output = ("".join(chance.choices("abéя ", k=chance.choice([0, 1, 2, 9, 40]))) for _ in range(4))
-        lines = [line(text, doubted=range(len(letters(text)) // 2), in_picture=chance.random() < 0.3) for text in texts]
+        lines = [
+            line(text, doubted=range(len(squeezed(text)) // 2), in_picture=chance.random() < 0.3) for text in texts
+        ]
         lines[0].unread = chance.choice([0, 5])
         assert all(0 <= share <= 1 for share in agreed(lines, output).values())
 

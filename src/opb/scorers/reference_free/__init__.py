@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 class ReferenceFree(Scorer):
     name = "reference_free"
-    code = ("document", "unit_tests", "pages.py", "systems/local/tesseract.py")
+    code = ("document", "unit_tests", "ocr", "dataset/makers.py", "pages.py", "systems/local/tesseract.py")
     needs_page_files = True
     pages_at_once = 1
     _peers: Peers

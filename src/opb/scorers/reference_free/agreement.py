@@ -10,8 +10,8 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from opb.document.marks import BREAK
-from opb.scorers.reference_free.output import Output, letters, symbols, trigrams
-from opb.scorers.reference_free.reading import SHORT, Line
+from opb.ocr.reading import SHORT, Line
+from opb.scorers.reference_free.output import symbols, trigrams
 
 SLIP = 3  # letters that a doubtful reader may add or drop in one place
 PICTURE_CREDIT = 0.5  # for writing out a picture's words, which may be left out at no cost
@@ -131,15 +131,6 @@ def order_agreement(lines: list[Line], starts: list[int | None]) -> float | None
     upper = np.flatnonzero(below.any(axis=1))
     steps = np.where(below, drop, np.inf).argmin(axis=1)[upper] - upper
     return float(np.mean(steps == 1)) if len(upper) else None
-
-
-def cell_letters(lines: list[Line], output: Output) -> tuple[int, int]:
-    """The letters of the page's cells that the output has in cells, and of those that it has at all."""
-    cells = [line.letters for line in lines if line.in_table and line.letters in output.letters]
-    # A table poured into one column is as flat as a paragraph.
-    grids = (table for table in output.tables if any(cell.columns.start for cell in table))
-    joined = " ".join(letters(cell.text) for table in grids for cell in table)
-    return sum(len(cell) for cell in cells if cell in joined), sum(map(len, cells))
 
 
 def symbol_agreement(lines: list[Line], formulas: list[str]) -> float:

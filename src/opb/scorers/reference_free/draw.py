@@ -15,8 +15,9 @@ from latex2mathml.converter import convert_to_element
 from PIL import Image
 from rapidfuzz import fuzz, process
 
-from opb.scorers.reference_free.ink import Pixels
-from opb.scorers.reference_free.output import Block, Cell, Output, letters
+from opb.ocr.pixels import Pixels
+from opb.scorers.reference_free.output import Block, Cell, Output
+from opb.unit_tests.derive.places import squeezed
 
 MARGINS = (0.1, 0.08, 0.9, 0.92)
 MAX_LATEX = 2000
@@ -80,8 +81,8 @@ def _grid_of(block: Block, output: Output) -> list[Cell]:
     """The block's own HTML table or, where it holds only words, the page's table that has them."""
     if "<table" in block.text:
         return next(iter(Output({"html": block.text}).tables), [])
-    openings = [letters("".join(cell.text for cell in cells[:100]))[:300] for cells in output.tables]
-    best = process.extractOne(letters(block.text)[:300], openings, scorer=fuzz.ratio, score_cutoff=50)
+    openings = [squeezed("".join(cell.text for cell in cells[:100]))[:300] for cells in output.tables]
+    best = process.extractOne(squeezed(block.text)[:300], openings, scorer=fuzz.ratio, score_cutoff=50)
     return output.tables[best[2]] if best else []
 
 

@@ -1,17 +1,9 @@
-"""Signals that need only pixels: ink F1, ink against character count, and the SSIM and MSE baseline."""
-
-from pathlib import Path
-from typing import Any
+"""Signals that need only pixels: ink F1, and the SSIM and MSE baseline."""
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
 
-from opb import pages
-
-Pixels = NDArray[Any]
-CHARACTERS_PER_HEIGHT = 1.25  # how many characters fit in a width of one glyph height
+from opb.ocr.pixels import Pixels, near
 
 
 def find_ink(grey: Pixels) -> Pixels:
@@ -31,11 +23,6 @@ def _glyphs(ink: Pixels) -> Pixels:
     return glyphs
 
 
-def expected_characters(ink: Pixels) -> float:
-    glyphs = _glyphs(ink)
-    return CHARACTERS_PER_HEIGHT * float(glyphs[:, 2].sum() / np.median(glyphs[:, 3])) if len(glyphs) else 0
-
-
 def line_pitch(ink: Pixels) -> float:
     """Pixels from one line to the next: the first strong echo of the rows' ink, in strips since columns differ."""
     if not len(glyphs := _glyphs(ink)):
@@ -47,11 +34,6 @@ def line_pitch(ink: Pixels) -> float:
     rise = echo - np.minimum.accumulate(echo)
     peaks = [i for i in range(1, len(rise) - 1) if rise[i - 1] < rise[i] >= max(rise[i + 1], rise.max() / 2)]
     return height + peaks[0] if peaks else 2 * height
-
-
-def near(ink: Pixels, tolerance: float) -> Pixels:
-    side = 2 * round(tolerance) + 1
-    return cv2.dilate(ink, np.ones((side, side), np.uint8))
 
 
 def ink_f1(original: Pixels, render: Pixels, tolerance: float) -> float:
@@ -74,22 +56,6 @@ def baseline(original: Pixels, render: Pixels) -> dict[str, float]:
     ssim = float(np.mean(brightness * (2 * covariance + 0.03**2) / (variances + 0.03**2)))
     mse = float(np.mean((a - b) ** 2))
     return {"ssim": ssim, "mse": mse, "baseline": (0.4 * ssim + 0.3 * (1 - mse)) / 0.7}
-
-
-def page_pixels(page_file: Path, long_edge: int, mode: str) -> Pixels:
-    # OpenCV shrinks an image several times faster than `pages.render` does.
-    page = pages.render(page_file, long_edge=long_edge if pages.is_pdf(page_file) else None)
-    return resized(page.convert(mode), long_edge)
-
-
-def resized(image: Image.Image, long_edge: int) -> Pixels:
-    scale = long_edge / max(image.size)
-    size = [max(32, round(side * scale)) for side in image.size]
-    return cv2.resize(np.asarray(image), size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-
-
-def halved(grey: Pixels) -> Pixels:
-    return np.asarray(Image.fromarray(grey).reduce(2))
 
 
 def _thresholded(grey: Pixels) -> Pixels:

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 from scipy.special import entr, softmax
 
 from opb.errors import OpbError
-from opb.scorers.reference_free.ink import Pixels
+from opb.ocr.pixels import Pixels
 from opb.scorers.reference_free.output import Block
 from opb.util.imports import needing_extra
 

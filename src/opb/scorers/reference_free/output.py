@@ -1,7 +1,6 @@
 """One page's output, in the forms that the signals compare."""
 
 import math
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
@@ -15,6 +14,7 @@ import regex
 
 from opb.document.fold import Fold
 from opb.document.html import Unreadable
+from opb.unit_tests.derive.places import squeezed
 from opb.unit_tests.page import Page, text_of
 
 KINDS = {"equation": "formula", "table": "table", "figure": "picture"}  # any other label is text
@@ -62,7 +62,7 @@ class Output:
         self.blocks = _sound_blocks(blocks) if isinstance(blocks, list) else []
         words = (text_of(block.text) if "<table" in block.text else block.text for block in self.blocks)
         self.text = text_of(html) if isinstance(html, str) else "\n".join(words)
-        self.letters = letters(self.text)
+        self.letters = squeezed(self.text)
         self._page = Page({"html": html})
 
     @cached_property
@@ -82,11 +82,6 @@ class Output:
             text = self._page.text(Fold())
             return [text.chars[start:end] for start, end in text.spans.get("math", [])[:MAX_FORMULAS]]
         return []
-
-
-def letters(text: str) -> str:
-    """Letters and digits alone, without case."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def symbols(text: str) -> Counter[str]:

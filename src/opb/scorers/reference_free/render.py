@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from opb.ocr import pixels
+from opb.ocr.pixels import Pixels
 from opb.scorers.reference_free import ink
 from opb.scorers.reference_free.draw import draw
-from opb.scorers.reference_free.ink import Pixels
 from opb.scorers.reference_free.output import MAX_FORMULAS, Block, Output
 
 LONG_EDGE = 1100
@@ -27,7 +28,7 @@ MISSING, ADDED, SHARED = (213, 60, 0), (0, 114, 220), (190, 190, 190)  # the dif
 class Comparison:
     def __init__(self, page_file: Path, output: Output) -> None:
         self.blocks = output.blocks
-        self.original = ink.page_pixels(page_file, LONG_EDGE, "L")
+        self.original = pixels.page_pixels(page_file, LONG_EDGE, "L")
         height, width = self.original.shape
         self.render = draw(output, width, height)
         self.original_ink, self.render_ink = ink.find_ink(self.original), ink.find_ink(self.render)
@@ -80,10 +81,10 @@ class Comparison:
         original, render = self.original_ink & self.shown("ocr_all"), self.render_ink
         difference = np.full((*original.shape, 3), 255, np.uint8)
         difference[(original | render) > 0] = SHARED
-        difference[original > ink.near(render, self.tolerance)] = MISSING
-        difference[render > ink.near(original, self.tolerance)] = ADDED
+        difference[original > pixels.near(render, self.tolerance)] = MISSING
+        difference[render > pixels.near(original, self.tolerance)] = ADDED
         images = {"original": self.original, "render": self.render, "difference": difference}
-        return {name: Image.fromarray(pixels) for name, pixels in images.items()}
+        return {name: Image.fromarray(image) for name, image in images.items()}
 
 
 def _cropped(marks: Pixels) -> Pixels:

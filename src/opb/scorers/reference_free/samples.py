@@ -16,15 +16,17 @@ from PIL import Image
 from opb import pages
 from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
+from opb.ocr import pixels
 from opb.runs.folder import OutputFolder
 from opb.runs.opening import open_folder
 from opb.runs.outputs import Source
 from opb.scorers.contract import Case
 from opb.scorers.reference_free import ink, models, signals
 from opb.scorers.reference_free.composite import Sample
-from opb.scorers.reference_free.output import Output, letters, trigram_f1
+from opb.scorers.reference_free.output import Output, trigram_f1
 from opb.scorers.reference_free.peers import Peers, peers_of
 from opb.scorers.reference_free.render import LONG_EDGE
+from opb.unit_tests.derive.places import squeezed
 from opb.util.imports import import_target
 from opb.util.parallel import map_chunks
 
@@ -77,7 +79,7 @@ def _score(run: OutputFolder, dataset: Dataset, peers: Peers, options: Any, sour
     for source in sources:
         row, page = source.row, source.read()
         if page.outputs and (parts := signals.score(Case(run, dataset, row, page, options), peers[row.page_id])):
-            quality = trigram_f1(Output(page.outputs).letters, letters(dataset.transcript(row) or ""))
+            quality = trigram_f1(Output(page.outputs).letters, squeezed(dataset.transcript(row) or ""))
             numbers = {name: v for name, v in parts.items() if isinstance(v, int | float) and name not in NO_SIGNALS}
             samples.append(Sample(row.page_id, row.document, quality, numbers))
     return samples
@@ -103,7 +105,7 @@ def _image(cell: Any, place: str) -> Image.Image:
 
 
 def _image_signals(original: Image.Image, render: Image.Image, model: str | None) -> dict[str, float]:
-    a, b = (ink.resized(image.convert("L").resize(original.size), LONG_EDGE) for image in (original, render))
+    a, b = (pixels.resized(image.convert("L").resize(original.size), LONG_EDGE) for image in (original, render))
     page_ink = ink.find_ink(a)
     tolerance = ink.line_pitch(page_ink) / 2  # a row has no unmasked page to measure
     parts = {"ink_f1": ink.ink_f1(page_ink, ink.find_ink(b), tolerance), **ink.baseline(a, b)}

@@ -1,6 +1,5 @@
 """All of one page's signals, and the score made of them."""
 
-import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,26 +8,25 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from opb.dataset import makers
 from opb.errors import OpbError
+from opb.ocr.readers import Reader
+from opb.ocr.reading import Reading, read_page
 from opb.runs.outputs import Source
 from opb.scorers.contract import Case
-from opb.scorers.reference_free import agreement, composite, models
-from opb.scorers.reference_free.output import Output, letters, trigram_f1
-from opb.scorers.reference_free.readers import Reader
-from opb.scorers.reference_free.reading import Reading, read_page
+from opb.scorers.reference_free import agreement, composite, models, tables
+from opb.scorers.reference_free.output import Output, trigram_f1
 from opb.scorers.reference_free.render import VARIANTS, Comparison
+from opb.unit_tests.derive.places import squeezed
 from opb.util.validate import convert, suggest
 
 # What a wholly wrong structure costs, of the text that it holds. Set, not fitted: trigrams cannot see these faults.
-ORDER_COST, TABLE_COST, FORMULA_COST = 0.05, 0.05, 1.0
+ORDER_COST, FORMULA_COST = 0.05, 1.0
+# What a table costs, of the whole score, however few letters it holds.
+LOST_TABLE_COST, FLAT_TABLE_COST = 0.25, 0.12
 LEGIBLE = 0.5  # the share of a page that a reader must be sure of
 WEIGHABLE = {*composite.WEIGHTS, "reader_plain", "peers", "baseline", "ssim", "embedding", "confidence"}
 WEIGHABLE |= {f"ink_f1_{variant}" for variant in VARIANTS}
-# Systems that share a reader's models, and so its mistakes.
-RELATIVES: dict[Reader, str] = {
-    "rapidocr": r"rapid.?ocr|paddle|pp.?(ocr|structure)|docling",
-    "tesseract": r"tesseract|liteparse.ocr|ocrmypdf",
-}
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -79,7 +77,7 @@ def score(case: Case, peers: Sequence[Source] = ()) -> dict[str, Any] | None:
 def _is_relative(case: Case, reader: Reader) -> bool:
     """By the system's name and the model that answered. A folder of predictions has only its own name."""
     model = case.page.outcome and case.page.outcome.model
-    return bool(re.search(RELATIVES[reader], f"{case.run.system} {model}", re.IGNORECASE))
+    return makers.is_relative(f"{case.run.system} {model}", reader)
 
 
 def _readable(peers: Sequence[Source]) -> Iterator[Output]:
@@ -118,13 +116,15 @@ def _against_reading(reading: Reading, output: Output, formula_shapes: float | N
     if (order := agreement.order_agreement(lines, starts)) is not None:
         parts["order"] = order
         losses.append(ORDER_COST * (1 - order) * written)
-    in_cells, tabular = agreement.cell_letters(lines, output)
-    if tabular and output.has_html:
-        parts["tables"] = in_cells / tabular
-        losses.append(TABLE_COST * min(tabular - in_cells, written))
     if formulas := output.formulas:
         read = agreement.symbol_agreement(lines, formulas)
         parts["formulas"] = read if formula_shapes is None else (read + formula_shapes) / 2
         # Squared, since a right formula falls a little short too, and must not lose to one left as loose symbols.
-        losses.append(FORMULA_COST * (1 - parts["formulas"]) ** 2 * len(letters("".join(formulas))))
-    return parts | {"structure": max(0, 1 - sum(losses) / max(written, 1))}
+        losses.append(FORMULA_COST * (1 - parts["formulas"]) ** 2 * len(squeezed("".join(formulas))))
+    structure = max(0, 1 - sum(losses) / max(written, 1))
+    if output.has_html and (fates := tables.fates(lines, output)):
+        parts["tables"] = fmean([1 - fate.lost - fate.flattened for fate in fates], [fate.letters for fate in fates])
+        structure *= 1 - max(
+            fate.certainty * (LOST_TABLE_COST * fate.lost + FLAT_TABLE_COST * fate.flattened) for fate in fates
+        )
+    return parts | {"structure": structure}

@@ -6,7 +6,7 @@ import subprocess
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -15,9 +15,9 @@ from PIL import Image
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 from opb.errors import OpbError
-from opb.scorers.reference_free.ink import Pixels
-from opb.scorers.reference_free.output import letters
+from opb.ocr.pixels import Pixels
 from opb.systems.local.tesseract import language_folder, tesseract_says
+from opb.unit_tests.derive.places import squeezed
 
 Reader = Literal["rapidocr", "tesseract"]
 Words = list[tuple[str, float]]  # each with the reader's confidence, from 0 to 1
@@ -25,16 +25,22 @@ DETECTION_EDGE = 1600
 GUTTER = 0.8  # of a line's height
 
 
+class Lines(NamedTuple):
+    page: Pixels  # upright
+    turns: int  # the quarter turns to the left that made it so
+    boxes: Pixels
+    pictures: list[Pixels]  # laid level
+
+
 def version(reader: Reader, languages: str) -> list[str]:
     """All that can change a reading. Raises if the reader is not installed."""
     if reader == "rapidocr":
         return [metadata.version("rapidocr")]
-    language_folder("reference_free", languages)
+    language_folder("OCR", languages)
     return [metadata.version("rapidocr"), *tesseract_says("--version").split()[:2], languages]
 
 
-def find_lines(page: Pixels) -> tuple[Pixels, Pixels, list[Pixels]]:
-    """The page turned upright, each of its lines' boxes, and each line's picture laid level."""
+def find_lines(page: Pixels) -> Lines:
     boxes, lines = _detect(page)
     longest = np.argsort([-line.shape[1] / line.shape[0] for line in lines])[:3]
     turns = int(2 * _tall(boxes[longest]).sum() > len(longest)) + 2 * _upside_down([lines[n] for n in longest])
@@ -43,7 +49,7 @@ def find_lines(page: Pixels) -> tuple[Pixels, Pixels, list[Pixels]]:
         boxes, lines = _detect(page)
     for n in np.flatnonzero(_tall(boxes)):  # as in a margin, or on a chart's axis
         lines[n] = np.rot90(lines[n], 2 * _upside_down([lines[n]]))
-    return page, boxes, lines
+    return Lines(page, turns, boxes, lines)
 
 
 def read_lines(lines: list[Pixels], reader: Reader, languages: str) -> list[Words]:
@@ -89,7 +95,7 @@ def _upside_down(lines: list[Pixels]) -> bool:
 
     def sure_characters(turns: int) -> int:
         read = read_lines([np.rot90(line[:, : 8 * len(line)], turns) for line in lines], "rapidocr", "")
-        return sum(len(letters(text)) for words in read for text, confidence in words if confidence > 0.95)
+        return sum(len(squeezed(text)) for words in read for text, confidence in words if confidence > 0.95)
 
     return sure_characters(2) > 1.5 * sure_characters(0) + 2
 
