@@ -1,34 +1,57 @@
 """Build or rebuild a dataset, a few pages at a time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from opb import pages
-from opb.builder import answer_file, documents, edits, margins, text_layer
+from opb.builder import answer_file, documents, edits, ink, margins, ocr_agreement, text_layer, twins
 from opb.builder.documents import Document
 from opb.builder.source import Source, SourcePage
+from opb.dataset import makers
 from opb.dataset.manifest import Row, write_manifest
 from opb.errors import OpbError
-from opb.unit_tests.derive.evidence import Evidence
+from opb.unit_tests.derive.evidence import Evidence, Json
 from opb.unit_tests.derive.questions import derive
+from opb.unit_tests.gold import parse_tests
 from opb.util.files import write_atomic
+from opb.util.hashing import digest
 from opb.util.parallel import map_chunks
 
-# Each is shown what those before it found, and outranks them.
-SOURCES: tuple[Source, ...] = (text_layer.read, answer_file.read)
 PART = 25  # pages. pdfium keeps all that it has read of an open document, so a long one is opened again for each part.
+WANT_TEXT = ("present", "table_cell", "page_has_text")  # the derived tests that an empty output is sure to fail
+TWIN = "scanned_twin"  # the tag of a twin's tests
+# What a page's tests rest on, by the kind of their derivation, the firmest first.
+BASES = {
+    "authored": "an answer file or your own tests",
+    "text_layer": "the PDF's text layer",
+    TWIN: "the text layer of the page that was scanned",
+    makers.TEACHER: "the teacher's confirmed output",
+    makers.OCR: "what two OCR engines agree on",
+    ink.DERIVATION: "the amount of ink alone",
+}
 
 
 @dataclass
 class Built:
     rows: list[Row] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)  # of `untested` pages, of `edited` tests
+    found: int = 0  # pages in the folder, of which `rows` may be a sample
+    documents: int = 0  # in the folder
+    counts: Counter[str] = field(default_factory=Counter)  # `untested` pages, `edited` tests, `unreadable` files
     tests: Counter[str] = field(default_factory=Counter)  # by derivation
+    bases: dict[str, str] = field(default_factory=dict)  # for each page with tests, what most of them rest on
+    scans: set[str] = field(default_factory=set)  # the pages whose writing is in no sound text layer, twins included
     notes: list[str] = field(default_factory=list)  # what was skipped, and why
+
+    def evidence(self) -> list[tuple[int, str]]:
+        """How many pages rest on what."""
+        counts = Counter(self.bases.values())
+        return [(counts[basis], words) for basis, words in BASES.items() if counts[basis]]
 
 
 class Part(NamedTuple):
@@ -36,13 +59,30 @@ class Part(NamedTuple):
     numbers: Sequence[int]
 
 
+class _Plan(NamedTuple):
+    out: Path
+    sources: Sequence[Source]
+    scans: bool  # whether each digital page gets a scanned twin
+    outputs: tuple[str, ...]  # that parsers are asked for
+
+
+def usual_sources(languages: str = "eng", teacher: Source | None = None) -> list[Source]:
+    """Each is shown what those before it found, and outranks them. `languages` are Tesseract's."""
+    ocr = None if ocr_agreement.missing() else partial(ocr_agreement.read, languages=languages)
+    return [source for source in (text_layer.read, ocr, teacher, answer_file.read, ink.read) if source]
+
+
 def build(
     source: Path,
     out: Path,
     progress: Callable[[int, int], None] = lambda done, total: None,
-    sources: Sequence[Source] = SOURCES,
+    sources: Sequence[Source] | None = None,
+    *,
+    sample: int | None = None,
+    scans: bool = False,
+    layout: bool = True,
 ) -> Built:
-    """`progress` is told how many pages are done, and of how many."""
+    """Take all pages, or a `sample` of so many. `progress` is told how many are done, and of how many."""
     if not source.is_dir():
         raise OpbError(f"{source}: not a folder")
     if out.exists() and not (out / edits.RECORDS).is_dir() and any(not p.name.startswith(".") for p in out.iterdir()):
@@ -50,13 +90,25 @@ def build(
     if source.resolve().is_relative_to(out.resolve()):
         raise OpbError(f"{out}: holds the documents; choose another folder for the dataset")
     built = Built()
-    parts = [part for document in documents.find(source, built.notes) for part in _parts(document, built.notes)]
+    found = documents.find(source, built.notes)
+    wholes = [whole for document in found if (whole := _whole(document, built.notes))]
+    built.found, built.documents = sum(len(whole.numbers) for whole in wholes), len(wholes)
+    built.counts["unreadable"] = len(found) - len(wholes)
+    parts = [
+        Part(document, numbers[start : start + PART])
+        for document, numbers in (_sample(wholes, sample) if sample else wholes)
+        for start in range(0, len(numbers), PART)
+    ]
     done, total = 0, sum(len(part.numbers) for part in parts)
-    work = map_chunks(partial(_add_parts, out, sources), parts, size=1, worth_sharing=2 if total >= 20 else total + 1)
+    outputs = ("html", "blocks") if layout else ("html",)
+    plan = _Plan(out, usual_sources() if sources is None else sources, scans, outputs)
+    work = map_chunks(partial(_add_parts, plan), parts, size=1, worth_sharing=2 if total >= 20 else total + 1)
     for part, added in zip(parts, work, strict=True):
         built.rows += added.rows
         built.counts += added.counts
         built.tests += added.tests
+        built.bases |= added.bases
+        built.scans |= added.scans
         built.notes += added.notes
         done += len(part.numbers)
         progress(done, total)
@@ -66,36 +118,49 @@ def build(
     return built
 
 
-def _parts(document: Document, notes: list[str]) -> list[Part]:
+def _whole(document: Document, notes: list[str]) -> Part | None:
     try:
         numbers = range(1, documents.count_pages(document.path) + 1)
     except OpbError as error:
         notes.append(f"{error}; skipped")
-        return []
+        return None
     except OSError as error:
         notes.append(f"{document.path}: {error.strerror}; skipped")
-        return []
+        return None
     answers = dict(document.answers)
     if len(numbers) == 1 and 0 in answers:
         answers.setdefault(1, answers.pop(0))
     for path in (path for number, path in answers.items() if number not in numbers):
         notes.append(f"{path}: fits no page of {document.path.name}; name it NAME.p2{path.suffix} for page 2")
-    document = document._replace(answers=answers)
-    return [Part(document, numbers[start : start + PART]) for start in range(0, len(numbers), PART)]
+    return Part(document._replace(answers=answers), numbers)
 
 
-def _add_parts(out: Path, sources: Sequence[Source], parts: Sequence[Part]) -> Built:
+def _sample(wholes: Sequence[Part], count: int) -> list[Part]:
+    """A page of each document in turn, those with an answer first. A larger sample holds every smaller one."""
+    turns = []
+    for index, (document, numbers) in enumerate(wholes):
+        shuffled = sorted(numbers, key=lambda number: (number not in document.answers, digest(document.name, number)))
+        for turn, number in enumerate(shuffled[:count]):
+            turns.append((turn, number not in document.answers, digest(document.name), index, number))
+    chosen = defaultdict(list)
+    for *_, index, number in sorted(turns)[:count]:
+        chosen[index].append(number)
+    return [Part(wholes[index].document, sorted(chosen[index])) for index in sorted(chosen)]
+
+
+def _add_parts(plan: _Plan, parts: Sequence[Part]) -> Built:
     built = Built()
     for part in parts:
         try:
-            _add_part(out, sources, part, built)
+            _add_part(plan, part, built)
         except OpbError as error:
             built.notes.append(f"{error}; skipped")
+            built.counts["unreadable"] += 1
     return built
 
 
-def _add_part(out: Path, sources: Sequence[Source], part: Part, built: Built) -> None:
-    document = part.document
+def _add_part(plan: _Plan, part: Part, built: Built) -> None:
+    document, out = part.document, plan.out
     nearby = margins.nearby(document.path, part.numbers)
     with documents.split(document.path) as extractors:
         for number in part.numbers:
@@ -105,12 +170,13 @@ def _add_part(out: Path, sources: Sequence[Source], part: Part, built: Built) ->
                 if len(extractors) > 1:  # a document of one page was checked before it was copied
                     pages.check_page(page.path)
             except OpbError as error:
+                built.counts["unreadable"] += 1
                 cause = str(error).partition(f"{document.page_id(number)}.pdf: ")[2] or str(error)
                 built.notes.append(
                     f"{document.path}, page {number}: {cause.removeprefix(f'{document.path}: ')}; skipped"
                 )
             else:
-                _add_page(out, row, _evidence(page, sources, built.notes), built)
+                _add_page(plan, row, page, built)
 
 
 def _write_page(out: Path, document: Document, number: int, content: bytes, suffix: str) -> Row:
@@ -136,13 +202,40 @@ def _evidence(page: SourcePage, sources: Sequence[Source], notes: list[str]) -> 
     return known
 
 
-def _add_page(out: Path, row: Row, known: Sequence[Evidence], built: Built) -> None:
+def _add_page(plan: _Plan, row: Row, page: SourcePage, built: Built) -> None:
+    known = _evidence(page, plan.sources, built.notes)
     transcript = next((evidence.text + "\n" for evidence in known if evidence.whole), None)
-    built.rows.append(row)
+    derived = [test for test in derive(row.page_id, known) if test["output_type"] in plan.outputs]
+    if not any(test["test_type"] in WANT_TEXT for test in derived):
+        derived += derive(row.page_id, ink.any_text(known))
+    tests = _write_tests(plan, row, derived, transcript, built)
+    layer = [evidence for evidence in known if evidence.derivation == "text_layer"]
+    if ink.unread(page, layer):
+        built.scans.add(row.page_id)
+    elif plan.scans and layer and tests:
+        twin, copies = twins.make(plan.out, row, tests, (TWIN, "degraded"))
+        _write_tests(plan, twin, copies, transcript, built)
+        built.scans.add(twin.page_id)
+
+
+def _write_tests(plan: _Plan, row: Row, derived: list[Json], transcript: str | None, built: Built) -> list[Json]:
+    """Returns the page's tests, with the user's edits."""
     try:
-        tests, edited = edits.update(out, row.page_id, derive(row.page_id, known), transcript)
+        tests, edited = edits.update(plan.out, row.page_id, derived, transcript)
     except OpbError as error:
         built.notes.append(f"{error}; left as it is")
-        return
+        built.rows.append(row)
+        return []
+    theirs = parse_tests(row.page_id, {"tests": tests}) if edited else []  # the user's tests may read other outputs
+    outputs = [*plan.outputs, *(test.output_type for test in theirs)]
+    built.rows.append(msgspec.structs.replace(row, outputs=tuple(dict.fromkeys(outputs))))
     built.tests.update(test.get("derivation") or "authored" for test in tests)
     built.counts.update(untested=int(not tests), edited=edited)
+    if tests:
+        built.bases[row.page_id] = Counter(map(_basis, tests)).most_common(1)[0][0]
+    return tests
+
+
+def _basis(test: Json) -> str:
+    kind = TWIN if TWIN in (test.get("tags") or ()) else (test.get("derivation") or "").partition(":")[0]
+    return kind if kind in BASES else "authored"

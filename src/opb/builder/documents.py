@@ -21,6 +21,7 @@ from opb.util.hashing import digest
 
 PAGE_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".gif", ".bmp")
 ANSWER_SUFFIXES = (".html", ".htm", ".md", ".markdown", ".txt")  # the richest first
+NO_DOCUMENTS = ".opb-pick"  # marks a folder of results
 MAX_PAGES = 10_000  # of one document
 _IMAGE_ERRORS = (OSError, ValueError, TypeError, KeyError, SyntaxError, EOFError, Image.DecompressionBombError)
 
@@ -41,7 +42,7 @@ def find(source: Path, notes: list[str]) -> list[Document]:
     """Every document under a folder. Hidden files and datasets built there earlier are left alone."""
     found: dict[str, Document] = {}
     for folder, folders, names in os.walk(source, onerror=lambda e: notes.append(f"{e.filename}: {e.strerror}")):
-        folders[:] = sorted(name for name in folders if name[0] != "." and not Path(folder, name, RECORDS).is_dir())
+        folders[:] = sorted(name for name in folders if name[0] != "." and not _is_ours(Path(folder, name)))
         links = [Path(folder, name) for name in folders if Path(folder, name).is_symlink()]
         notes.extend(f"{link}: a link to a folder; not followed" for link in links)
         files = [Path(folder, name) for name in sorted(names) if name[0] != "."]
@@ -56,6 +57,10 @@ def find(source: Path, notes: list[str]) -> list[Document]:
                     unused -= {path, *beside.values()}
         notes.extend(f"{path}: neither a document nor the answer to one; skipped" for path in sorted(unused))
     return list(found.values())
+
+
+def _is_ours(folder: Path) -> bool:
+    return (folder / RECORDS).is_dir() or (folder / NO_DOCUMENTS).exists()
 
 
 def _answers(files: list[Path]) -> dict[str, dict[int, Path]]:

@@ -1,0 +1,124 @@
+"""Evidence from a strong parser's output, as far as the text layer or an OCR engine confirms it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from opb.builder.ocr_agreement import in_margin
+from opb.builder.source import SourcePage
+from opb.dataset import makers
+from opb.document.fold import Fold
+from opb.document.html import Unreadable
+from opb.document.outputs import read_outputs
+from opb.errors import OpbError
+from opb.runs.predictions import read_prediction
+from opb.unit_tests.derive.evidence import UNSPACED, Evidence, Passage, Question
+from opb.unit_tests.derive.markup import from_html
+from opb.unit_tests.derive.places import Finder, around, squeezed
+from opb.unit_tests.page import Box, Page
+
+PIECE = 8  # words that are confirmed together
+COPIES = 50  # of one cell's text, among which its neighbours are sought
+BESIDE, ABOVE_OR_BELOW = ("left", "right"), ("up", "down", "top_heading")
+
+
+class Outputs(NamedTuple):
+    system: str
+    files: Mapping[str, Path]  # its predictions, by the name of the page's file
+
+    def of(self, page: SourcePage) -> Mapping[str, Any]:
+        return read_outputs(read_prediction(file)) if (file := self.files.get(page.path.name)) else {}
+
+
+@dataclass(frozen=True)
+class Teacher:
+    own: Outputs
+    second_reader: Outputs | None = None  # for the pages without a text layer
+
+    def __call__(self, page: SourcePage, known: Sequence[Evidence]) -> Evidence | None:
+        if not isinstance(html := self.own.of(page).get("html"), str):
+            return None
+        layer = next((evidence for evidence in known if evidence.derivation == "text_layer"), None)
+        second = self.second_reader if self.second_reader and page.path.name in self.second_reader.files else None
+        if second:
+            blocks = second.of(page).get("blocks") or []
+            words = [Passage(block["text"], place=(tuple(block["bbox"]),)) for block in blocks]
+        elif layer:
+            words = layer.words
+        else:
+            return None
+        derivation = makers.derivation(makers.TEACHER, self.own.system, *([second.system] if second else []))
+        try:
+            claimed = from_html(html, derivation)
+        except Unreadable as error:
+            raise OpbError(f"{page.path}: {self.own.system}'s output cannot be read ({error})") from error
+        return claimed and _confirmed(claimed, words, has_text_tests=second is None)
+
+
+def _confirmed(claimed: Evidence, words: list[Passage], *, has_text_tests: bool) -> Evidence:
+    finder = Finder(words)
+
+    def is_there(text: str) -> bool:
+        return bool(key := squeezed(text)) and key in finder.key
+
+    def in_order(before: Passage, after: Passage) -> bool:
+        return 0 <= finder.key.find(squeezed(before.text)) < finder.key.find(squeezed(after.text))
+
+    pieces = [piece for passage in claimed.passages for piece in _pieces(passage) if is_there(piece.text)]
+    pieces = [piece for piece in pieces if not in_margin(around(finder.copies(piece.text)[0]))]
+    ends = [(_ending(before), _beginning(after)) for before, after in claimed.orders]
+    return Evidence(
+        claimed.derivation,
+        claimed.html,
+        "\n".join(word.text for word in words) if has_text_tests else claimed.text,
+        whole=False,
+        passages=[] if has_text_tests else pieces,
+        numbers=[] if has_text_tests else pieces,
+        orders=[pair for pair in ends if in_order(*pair)],
+        cells=[cell for cell in claimed.cells if _stands_as_claimed(cell, finder)],
+        equations=[latex for latex in claimed.equations if is_there(_symbols(latex))],
+        words=words,
+    )
+
+
+def _pieces(passage: Passage) -> Iterator[Passage]:
+    unspaced = len(UNSPACED.findall(passage.text)) > len(passage.text) / 2
+    units, joint, size = (list(passage.text), "", 2 * PIECE) if unspaced else (passage.text.split(), " ", PIECE)
+    for start in range(0, len(units), size):
+        yield Passage(joint.join(units[start : start + size]), passage.tags)
+
+
+def _beginning(passage: Passage) -> Passage:
+    return Passage(" ".join(passage.text.split()[:PIECE]), passage.tags)
+
+
+def _ending(passage: Passage) -> Passage:
+    return Passage(" ".join(passage.text.split()[-PIECE:]), passage.tags)
+
+
+def _symbols(latex: str) -> str:
+    return Page({"html": f"<math>{escape(latex)}</math>"}).text(Fold()).chars
+
+
+def _stands_as_claimed(question: Question, finder: Finder) -> bool:
+    """Whether the page has each text of a cell's test, and its neighbours in the cell's own row or column."""
+
+    def boxes(arg: Mapping[str, Any]) -> list[Box]:
+        copies = finder.copies(arg["text"])[:COPIES] if squeezed(arg["text"]) in finder.key else []
+        return [around(lines) for lines in copies]
+
+    cell = boxes(question.args["cell"])
+    for relation, given in question.args.items():
+        for arg in given if isinstance(given, list) else [given]:
+            if "text" in arg and not any(_in_line(relation, *pair) for pair in product(cell, boxes(arg))):
+                return False
+    return True
+
+
+def _in_line(relation: str, one: Box, other: Box) -> bool:
+    if relation in BESIDE:
+        return one[1] < other[3] and other[1] < one[3]
+    return relation not in ABOVE_OR_BELOW or (one[0] < other[2] and other[0] < one[2])
