@@ -1,0 +1,195 @@
+"""The recommendation, in plain sentences."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from opb.analysis.leads import listed
+from opb.builder import ink, ocr_agreement
+from opb.pick.building import Recipe
+from opb.pick.findings import Findings
+from opb.util.terminal import dollars, percent
+
+MOST_LOSSES = 2
+POOR = 0.7  # a share of table tests below which even the best parser needs a warning
+FEW_DOCUMENTS = 6  # fewer can all lean one way by chance
+OUT_OF_REACH = 5_000  # documents
+ENGINES = {"rapidocr": "opb's extra `rapidocr`", "tesseract": "the program Tesseract"}
+
+
+@dataclass
+class Advice:
+    found: Findings
+    recipe: Recipe
+    hosted: Sequence[str]  # the parsers tried that are not local
+    not_installed: Sequence[str]
+    stopped: Sequence[str]
+
+    @property
+    def leader(self) -> str:
+        return self.found.lead.leader
+
+    @cached_property
+    def rivals(self) -> list[str]:
+        return [*self.found.lead.rivals, *self.found.flattered_over]
+
+    @cached_property
+    def scan_reader(self) -> str | None:
+        """The parser for the scans, if the leader does not read them and another does."""
+        best = self.found.best_on(self.found.scans & self.found.ranked)
+        return best if self.found.reads_scans(best) and not self.found.reads_scans(self.leader) else None
+
+    @property
+    def use(self) -> str | None:
+        skips_scans = self.found.scans.any() and not self.found.reads_scans(self.leader)
+        return None if self.rivals or skips_scans or not self.found.lead.gaps else self.leader
+
+    def sentences(self) -> list[str]:
+        """Each holds one topic, and may be more than one sentence."""
+        topics = [self._choice(), self._lead(), self._losses(), self._cost(), self._basis(), self._untested()]
+        topics += [self._to_separate()] if self.rivals else []
+        return [text for topic in topics if (text := " ".join(topic))]
+
+    def _choice(self) -> Iterator[str]:
+        found, leader = self.found, self.leader
+        scans = _count(found.pages(found.scans), "scan")
+        only_digital = found.scans.any() and not found.reads_scans(leader)
+        if only_digital and found.scans.all() and not self.scan_reader:
+            yield f"Use none of these parsers: your pages are scans, and none reads them. {self._get_a_reader()}"
+            return
+        where = " for digital pages" if only_digital else ""
+        if not found.lead.gaps:
+            yield f"Only {leader} was tried, so there is nothing to compare it with."
+        elif self.rivals:
+            yield f"There is no clear winner{where}: the evidence cannot separate {listed([leader, *self.rivals])}."
+            cheapest = self._cheapest()
+            cheaper = "" if cheapest == leader else f", or {cheapest}, which costs the least"
+            yield f"If you must choose now, take {leader}, which no other outscores{cheaper}."
+        else:
+            yield f"Use {leader}{where}."
+        if self.scan_reader:
+            yield f"{leader} does not read the {scans}: use {self.scan_reader} for scans."
+        elif only_digital:
+            yield f"None of these parsers reads the {scans}. {self._get_a_reader()}"
+
+    def _get_a_reader(self) -> str:
+        return "Install Tesseract, or add a parser with OCR, as with --also mistral."
+
+    def _cheapest(self) -> str:
+        """The leader, unless a rival costs at most half as much."""
+        prices = {name: self.found.entries[name].usd_per_1000_pages for name in [self.leader, *self.rivals]}
+        known = {name: price for name, price in prices.items() if price is not None}
+        cheapest = min(known, key=known.__getitem__, default=self.leader)
+        return cheapest if self.leader in known and 2 * known[cheapest] < known[self.leader] else self.leader
+
+    def _lead(self) -> Iterator[str]:
+        yield from self.found.board.statement
+        if flattered := self.found.flattered_over:
+            yield f"But {self.leader} leads {listed(flattered)} only with the tests that it helped to make (★)."
+
+    def _losses(self) -> Iterator[str]:
+        found, leader = self.found, self.leader
+        losses = found.losses(leader)[:MOST_LOSSES]
+        for kind, winner, gap in losses:
+            verb = "loses" if gap.excludes_zero else "may lose"
+            scores = f"{percent(gap.b)} against {percent(gap.a)}, on {_count(gap.pages, 'page')}"
+            yield f"{leader} {verb} to {winner} on {kind} ({scores})."
+        if found.lead.gaps and not losses and not self.scan_reader:
+            yield f"No other parser beats {leader} by 5 points on any kind of test."
+        tables = found.slice("family:tables") & ~found.scans
+        if tables.any() and (best := found.share(found.best_on(tables), tables) or 0) < POOR:
+            yield f"No parser did well on tables: the best passed {best:.0%} of those tests."
+        if empty := found.entries[leader].empty:
+            yield f"{leader} returned nothing on {empty:,} of {_count(found.board.pages, 'page')}."
+
+    def _cost(self) -> Iterator[str]:
+        for name in dict.fromkeys(filter(None, [self.leader, self._cheapest(), self.scan_reader])):
+            entry = self.found.entries[name]
+            price = None if entry.usd_per_1000_pages is None else f"${dollars(entry.usd_per_1000_pages)}"
+            if entry.cpu_seconds is not None:
+                worth = f", worth about {price}," if price else ""
+                memory = f" and {entry.peak_memory_mb:,} MB of memory" if entry.peak_memory_mb else ""
+                cost = f"take {_duration(1000 * entry.cpu_seconds)} of one CPU core{worth}{memory}".rstrip(",")
+            else:
+                cost = f"cost {'about ' * entry.cost_estimated}{price}" if price else "have no known price"
+                cost += f" and take {_duration(1000 * entry.latency)}, one at a time" if entry.latency else ""
+            yield f"With {name}, 1,000 pages {cost}."
+
+    def _basis(self) -> Iterator[str]:
+        built, score = self.found.built, self.found.lead.scores[self.leader]
+        sample = f", sampled from {built.found:,} pages" if self._unused_pages() else ""
+        bases = "; ".join(f"{_count(count, 'page')} on {words}" for count, words in built.evidence())
+        yield f"This rests on {_count(score.tests, 'test')} of {_count(score.documents, 'document')}{sample}: {bases}."
+        if makers := [entry.name for entry in self.found.board.systems if entry.made_tests and not entry.is_teacher]:
+            yield f"★ {listed(makers)} helped to make tests, and so pass them more easily."
+        if self.recipe.teacher:
+            yield f"The teacher, {self.recipe.teacher}, is kept out of the recommendation."
+
+    def _untested(self) -> Iterator[str]:
+        found, built = self.found, self.found.built
+        tables, gaps = found.slice("family:tables"), []
+        if not tables.any():
+            gaps.append("tables (none was found with certainty)")
+        elif found.scans.any() and not (tables & found.scans).any():
+            gaps.append("tables on scans")
+        if not self.recipe.layout:
+            gaps.append("layout (--layout pays for a second request a page)")
+        if not found.slice("tag:math").any():
+            gaps.append("formulas")
+        if by_ink := sum(built.bases[page] == ink.DERIVATION for page in built.scans & built.bases.keys()):
+            wanted = listed([ENGINES[name] for name in missing]) if (missing := ocr_agreement.missing()) else None
+            remedy = f"install {wanted}" if wanted else "check --languages, or use --teacher"
+            gaps.append(f"whether the text read from {_count(by_ink, 'scan')} is right ({remedy})")
+        if not found.scans.any():
+            gaps.append("OCR (--scans adds a scanned twin of each page)")
+        if untested := built.counts["untested"]:
+            gaps.append(f"{_count(untested, 'page')} on which no writing was found")
+        if unreadable := built.counts["unreadable"]:
+            gaps.append(f"{_count(unreadable, 'file or page', 'files or pages')} that could not be opened")
+        if gaps:
+            yield f"Not tested: {'; '.join(gaps)}."
+        absent = [f"{listed(self.stopped, 9)}, which did not finish"] if self.stopped else []
+        absent += [f"{listed(self.not_installed, 9)} (not installed)"] if self.not_installed else []
+        absent += [] if self.hosted else ["hosted parsers (add one with --also)"]
+        if absent:
+            yield f"Not compared: {'; '.join(absent)}."
+
+    def _to_separate(self) -> Iterator[str]:
+        found, rival = self.found, self.rivals[0]
+        gap, pair = found.lead.gaps[rival], f"{self.leader} and {rival}"
+        harder = ["--scans"] * (not self.recipe.scans and not found.scans.all())
+        harder += ["--teacher SYSTEM"] * (not self.recipe.teacher)
+        evidence = f"harder evidence: {', '.join([*harder, 'answer files beside a few pages'])}"
+        if rival in found.flattered_over:
+            yield f"To separate {pair}, put answer files beside some scans, or use --scans on digital pages."
+            return
+        if found.agree_on_every_test(self.leader, rival):
+            yield f"{pair} pass and fail the same tests. To separate them, try {evidence}."
+            return
+        # An interval narrows with the root of the number of documents.
+        needed = gap.documents * ((gap.gap - gap.low) / gap.gap) ** 2 if gap.gap > 1e-9 else math.inf
+        if gap.documents < FEW_DOCUMENTS or needed > OUT_OF_REACH:
+            needed = 4 * FEW_DOCUMENTS if gap.documents < FEW_DOCUMENTS else 0
+        if not needed:
+            yield f"{pair} are so close that more pages would hardly separate them. Try {evidence}."
+            return
+        needed = math.ceil(max(needed, 1.5 * gap.documents) / 10) * 10
+        if found.built.documents > gap.documents and self._unused_pages():
+            how = f"run again with --pages {needed}" if needed < found.built.found else "run again with --all"
+        else:
+            how = "add documents to the folder, since the pages of one count as one"
+        yield f"If the gap holds, about {needed:,} documents would separate {pair}: {how}. Or try {evidence}."
+
+    def _unused_pages(self) -> int:
+        built = self.found.built
+        return max(0, built.found - self.recipe.pages) if self.recipe.pages else 0
+
+
+def _count(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _duration(seconds: float) -> str:
+    unit, size = ("hour", 3600) if seconds >= 5400 else ("minute", 60) if seconds >= 90 else ("second", 1)
+    return _count(max(1, round(seconds / size)), unit)
