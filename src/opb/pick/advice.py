@@ -42,8 +42,8 @@ class Advice:
 
     @property
     def use(self) -> str | None:
-        skips_scans = self.found.scans.any() and not self.found.reads_scans(self.leader)
-        return None if self.rivals or skips_scans or not self.found.lead.gaps else self.leader
+        is_clear = self.found.lead.gaps and not self.rivals and self.found.reads_scans(self.leader)
+        return self.leader if is_clear else None
 
     def sentences(self) -> list[str]:
         """Each holds one topic, and may be more than one sentence."""
@@ -53,8 +53,7 @@ class Advice:
 
     def _choice(self) -> Iterator[str]:
         found, leader = self.found, self.leader
-        scans = _count(found.pages(found.scans), "scan")
-        only_digital = found.scans.any() and not found.reads_scans(leader)
+        only_digital = not found.reads_scans(leader)
         if only_digital and found.scans.all() and not self.scan_reader:
             yield f"Use none of these parsers: your pages are scans, and none reads them. {self._get_a_reader()}"
             return
@@ -68,13 +67,17 @@ class Advice:
             yield f"If you must choose now, take {leader}, which no other outscores{cheaper}."
         else:
             yield f"Use {leader}{where}."
-        if self.scan_reader:
-            yield f"{leader} does not read the {scans}: use {self.scan_reader} for scans."
-        elif only_digital:
-            yield f"None of these parsers reads the {scans}. {self._get_a_reader()}"
+        if only_digital:
+            scans = _count(found.pages(found.scans), "scan")
+            unread = f"{leader} read nothing on {found.unread_scans(leader):,} of {scans}"
+            if self.scan_reader:
+                yield f"{unread}: use {self.scan_reader} for scans."
+            else:
+                yield f"{unread}, and no other parser here reads them. {self._get_a_reader()}"
 
     def _get_a_reader(self) -> str:
-        return "Install Tesseract, or add a parser with OCR, as with --also mistral."
+        install = "Install Tesseract and run again, or add" if "tesseract" in self.not_installed else "Add"
+        return f"{install} a parser with strong OCR, as with --also mistral."
 
     def _cheapest(self) -> str:
         """The leader, unless a rival costs at most half as much."""
@@ -100,7 +103,8 @@ class Advice:
         tables = found.slice("family:tables") & ~found.scans
         if tables.any() and (best := found.share(found.best_on(tables), tables) or 0) < POOR:
             yield f"No parser did well on tables: the best passed {best:.0%} of those tests."
-        if empty := found.entries[leader].empty:
+        empty = found.entries[leader].empty
+        if empty > (0 if found.reads_scans(leader) else found.unread_scans(leader)) + found.built.counts["untested"]:
             yield f"{leader} returned nothing on {empty:,} of {_count(found.board.pages, 'page')}."
 
     def _cost(self) -> Iterator[str]:

@@ -9,11 +9,11 @@ from opb.analysis.bootstrap import Bootstrap, Gap
 from opb.analysis.field import Cohort
 from opb.analysis.leaderboard import Entry, Leaderboard
 from opb.analysis.verdicts import Mask
-from opb.builder.builder import Built
+from opb.builder.builder import WANT_TEXT, Built
 from opb.dataset import makers
 from opb.util.terminal import MISSING, dollars, percent
 
-READS = 0.1  # the share of tests on scans from which a parser reads them at all
+SKIPPED = 0.25  # the share of scans on which a parser finds nothing, from which it is no parser for scans
 NEAR_THE_MAKERS = 0.75  # on the tests that another parser helped to make, where that one passes nearly all
 NOTABLE = 0.05  # a loss that is worth a sentence
 # The kinds of test on which the leader is compared with the others, in the reader's words.
@@ -61,8 +61,13 @@ class Findings:
         taken = tests & self.verdicts.counted[self._run[name]]
         return float(self.verdicts.passed[self._run[name], taken].mean()) if taken.any() else None
 
+    def unread_scans(self, name: str) -> int:
+        """The scans on which it found nothing that a test looks for. It may read others, by a hidden layer of OCR."""
+        wanted = self.scans & np.any([self.slice(f"type:{kind}") for kind in WANT_TEXT], axis=0)
+        return self.pages(wanted) - self.pages(wanted & (self.verdicts.passed[self._run[name]] > 0))
+
     def reads_scans(self, name: str) -> bool:
-        return (self.share(name, self.scans & self.slice("family:text")) or 0) >= READS
+        return self.unread_scans(name) <= SKIPPED * self.pages(self.scans)
 
     def best_on(self, tests: Mask) -> str:
         return max(self.lead.scores, key=lambda name: self.share(name, tests) or 0)
