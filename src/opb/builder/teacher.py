@@ -22,7 +22,7 @@ from opb.unit_tests.page import Box, Page
 
 PIECE = 8  # words that are confirmed together
 COPIES = 50  # of one cell's text, among which its neighbours are sought
-BESIDE, ABOVE_OR_BELOW = ("left", "right"), ("up", "down", "top_heading")
+BESIDE, ABOVE_OR_BELOW = ("left", "right", "row_groups"), ("up", "down", "top_heading")
 
 
 class Outputs(NamedTuple):
