@@ -26,7 +26,7 @@ def pdf(*contents, page="", catalog="", trailer=""):
     objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>", f"<</Type/Pages/Kids[{kids}]/Count {len(contents)}>>"]
     fonts = "".join(
         f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding>>"
-        for key, name in {"F": "Helvetica", "Traced": "Fd1234-Identity-H"}.items()
+        for key, name in {"F": "Helvetica", "Bold": "Helvetica-Bold", "Traced": "Fd1234-Identity-H"}.items()
     )
     # Its glyphs are g and p where its text says a and s.
     swap = f"/Encoding<</Differences[97/g 115/p]>>/ToUnicode {3 + 2 * len(contents)} 0 R"

@@ -14,6 +14,8 @@ from opb.unit_tests.gold import read_tests
 from opb.util.files import write_atomic, write_json
 from opb.util.hashing import digest
 
+GUARDS = ("no_excess_repeats", "no_invented_text")
+ANSWERS = ("markdown", "html")  # the derivations of written tables
 RECORDS = ".built"  # the folder in which a build notes what it wrote for each page
 
 
@@ -22,6 +24,7 @@ class Record(msgspec.Struct):
     deleted: list[str] = []  # by the user, and so never written again
     transcript: str | None = None  # a digest
     written: dict[str, str] = {}  # each test's digest, which unlike its id shows an edit of its place
+    subjects: dict[str, str] = {}  # what each is about, so that one which the user ruled on stays so when reworded
 
 
 def update(out: Path, page_id: str, derived: list[Json], transcript: str | None) -> tuple[list[Json], int]:
@@ -38,6 +41,12 @@ def update(out: Path, page_id: str, derived: list[Json], transcript: str | None)
 
     derived = msgspec.json.decode(msgspec.json.encode(derived))  # as they will be read back
     theirs = {test["id"]: test for test in gold["tests"] if _is_edited(page_id, test, record)}
+    subjects = {test["id"]: _subject(test) for test in [*theirs.values(), *derived]} | record.subjects
+    ruled_on = {subjects.get(test_id) for test_id in deleted | (theirs.keys() & {*record.tests, *record.subjects})}
+    new = [test for test in derived if test["id"] not in record.tests]
+    deleted |= {test["id"] for test in new if subjects[test["id"]] in ruled_on}
+    if not record.subjects and deleted - subjects.keys():
+        deleted |= _perhaps_deleted(new, gold["tests"])
     tests = list(({test["id"]: test for test in derived if test["id"] not in deleted} | theirs).values())
     if not gold_file.exists() or sorted(map(digest, tests)) != sorted(map(digest, gold["tests"])):
         write_json(gold_file, gold | {"tests": tests})
@@ -45,12 +54,34 @@ def update(out: Path, page_id: str, derived: list[Json], transcript: str | None)
     written = _update_transcript(out / "transcripts" / f"{page_id}.txt", transcript, record.transcript)
     digests = {test["id"]: digest(test)[:10] for test in derived}
     digests |= {test_id: record.written[test_id] for test_id in theirs if test_id in record.written}
-    write_json(record_file, Record([test["id"] for test in derived], sorted(deleted), written, digests))
+    known = {*digests, *deleted, *(theirs.keys() & record.tests)}
+    subjects = {test_id: subject for test_id, subject in subjects.items() if test_id in known}
+    write_json(record_file, Record([test["id"] for test in derived], sorted(deleted), written, digests, subjects))
     return tests, len(theirs)
 
 
 def _is_edited(page_id: str, test: Json, record: Record) -> bool:
     return test["id"] != fingerprint(page_id, test) or not digest(test).startswith(record.written.get(test["id"], ""))
+
+
+def _subject(test: Json) -> str:
+    """Its type, and the first thing that it looks for."""
+    args = {} if test["test_type"] in GUARDS else test.get("args") or {}
+    main = next((args[name] for name in ("cell", "content", "before", "headings", "min") if name in args), None)
+    first = main[0] if isinstance(main, list) and main else main
+    wanted = [first.get(kind) for kind in ("text", "number", "latex", "value")] if isinstance(first, dict) else first
+    return digest(test["test_type"], wanted)[:10]
+
+
+def _perhaps_deleted(new: list[Json], remaining: list[Json]) -> set[str]:
+    """A record without subjects cannot say what a deleted test was about. It may be any that is now worded anew."""
+    kept = set(map(_subject, remaining))
+    return {
+        test["id"]
+        for test in new
+        if test["test_type"] in GUARDS or (test["test_type"] == "table_cell" and test["derivation"] in ANSWERS)
+        if _subject(test) not in kept
+    }
 
 
 def _read_record(path: Path) -> Record:

@@ -132,6 +132,8 @@ def _place(characters: pypdfium2.PdfTextPage, rotation: int) -> tuple[Placed, li
         if code <= 0x10FFFF and chr(code).isspace():
             word = None
             continue
+        if 0xD800 <= code <= 0xDFFF and (code := _joined_halves(text, index)) is None:
+            continue
         drawn = raw.FPDFText_GetTextObject(text, index)
         if moved := (key := bytes(drawn)) != last_key:
             style = styles.get(key) or styles.setdefault(key, _style(text, index, drawn, rotation))
@@ -170,6 +172,14 @@ def _place(characters: pypdfium2.PdfTextPage, rotation: int) -> tuple[Placed, li
     for word, _ in placed:
         word.text = "\ufffd" * len(word.text) if word.style.font in misread else word.text
     return placed, list(objects.values())
+
+
+def _joined_halves(text: Any, index: int) -> int | None:
+    """pdfium lists a character such as 𝑥 as two halves. It is given at the first, and None at the second."""
+    before, half, after = (raw.FPDFText_GetUnicode(text, at) for at in (index - 1, index, index + 1))
+    if half >= 0xDC00:
+        return None if 0xD800 <= before < 0xDC00 else int(half)
+    return int(0x10000 + (half - 0xD800) * 0x400 + after - 0xDC00 if 0xDC00 <= after <= 0xDFFF else half)
 
 
 def _misnamed(drawn_with_tails: str) -> bool:
