@@ -64,9 +64,13 @@ def test_a_new_report_replaces_the_old_and_nothing_else(dataset, tmp_path):
     write_site(runs, out)
     (out / "notes.txt").write_text("mine")
     write_site(runs[:1], out)
-    assert [file.name for file in out.glob("opb-report/run*")] == ["run0-0.js"]
+    assert [file.name for file in out.glob("opb-report/run*")] == ["run0-0-50.js"]
     assert [entry["name"] for entry in json.loads((out / "leaderboard.json").read_text())["systems"]] == ["a"]
     (out / "notes.txt").replace(out / "index.html")
     with pytest.raises(OpbError, match="not opb's"):
         write_site(runs, out)
     assert (out / "index.html").read_text() == "mine"
+    (out / "index.html").replace(out / "leaderboard.csv")
+    with pytest.raises(OpbError, match="not opb's"):
+        write_site(runs, out)
+    assert (out / "leaderboard.csv").read_text() == "mine"

@@ -1,91 +1,214 @@
 """The report's data. A page opened from disk may not fetch JSON, so each file is a script that hands over its value.
 
-index.js          every page, and every test's labels and results
-tests-<n>.js      for some pages: what each test wants, and where
-run<i>-<n>.js     for the same pages: one system's outputs, and why it failed
+index.js                  every page, and every test's labels and results
+tests-<start>-<stop>.js   for some pages: what each test wants, and where
+run<i>-<start>-<stop>.js  for the same pages: one system's outputs, and why it failed
 """
 
 import json
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import islice
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from opb.analysis.field import Cohort
 from opb.analysis.graded import GradedRun
 from opb.analysis.leaderboard import page_scores
-from opb.analysis.verdicts import Verdicts, read_reasons
+from opb.analysis.verdicts import Verdicts, read_verdicts
 from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
-from opb.runs.predictions import read_prediction
-from opb.site.pictures import add_pictures
+from opb.grading.grades import details_file
+from opb.runs.outputs import Source
+from opb.runs.summary import UNIT_TESTS
+from opb.site.outputs import shown
 from opb.util.parallel import map_chunks
 
 PAGES_A_FILE = 50
-MAX_SHOWN = 600_000  # characters of one output
 WORTH_SHARING = 3_000  # outputs
+REVIEWED = "reviewed"  # the key by which `opb review` marks a test in its gold file
 
-# A failed request's message may name an endpoint, a path or a key, and so may the address of an image in an output.
-_FAILURE_MESSAGE = re.compile(r"(?<=\)): .*", re.DOTALL)
-_HTML_ADDRESS = re.compile(r"""src=(?:"[^"]*+"|'[^']*+'|[^\s>]++)""")
-_MARKDOWN_ADDRESS = re.compile(r"(!\[[^\[\]]*+\])\([^()]*+\)")
-
-Page = tuple[Row, list[str]]  # with the ids of its tests
+Json = dict[str, Any]
 
 
-class _Block(msgspec.Struct):
-    label: str
-    bbox: tuple[float, float, float, float]
+class ReportData:
+    """Makes each file's value when it is asked for. Tests are numbered page by page, as the browser wants them."""
+
+    def __init__(self, cohort: Cohort) -> None:
+        self.runs, self.dataset = cohort.runs, cohort.dataset
+        self.scorer = cohort.runs[0].summary["scorer"]
+        self.verdicts = {self.scorer: cohort.verdicts, **_unit_tests_beside(cohort.runs)}
+        self.rows = _rows(cohort)
+        self.regraded: dict[tuple[int, str], list[Json]] = {}  # by run and page: lines that are newer than the run's
+        self.sources: dict[int, dict[str, Source]] = {}
+        self.number_tests()
+
+    def number_tests(self) -> None:
+        """Again after `verdicts` has changed."""
+        number = {row.page_id: index for index, row in enumerate(self.rows)}
+        all_verdicts = self.verdicts.values()
+        pages = np.concatenate([np.array([number[page] for page in v.pages], int)[v.page] for v in all_verdicts])
+        self._order = np.argsort(pages, kind="stable")
+        self._page_of = pages[self._order]
+        self._firsts = np.searchsorted(self._page_of, range(len(self.rows) + 1)).tolist()
+        keys = [(scorer, test) for scorer, v in self.verdicts.items() for test in v.table["test_id"].to_pylist()]
+        self._keys = [keys[test] for test in self._order.tolist()]
+        self._passed = self._in_order([v.passed for v in all_verdicts])
+        self._counted = self._in_order([v.counted for v in all_verdicts])
+
+    def parts(self) -> dict[str, Callable[[int], Any]]:
+        """By the name of its files, what gives a page's share of them."""
+        return {"tests": self._tests} | {f"run{run}": partial(self._output, run) for run in range(len(self.runs))}
+
+    def chunk(self, part: str, start: int, stop: int) -> bytes:
+        return script(f"{part}-{start}-{stop}", list(map(self.parts()[part], range(len(self.rows))[start:stop])))
+
+    def worst_first(self) -> list[Row]:
+        failures = np.bincount(self._page_of, (self._counted & (self._passed < 1)).sum(axis=0), len(self.rows))
+        return [self.rows[page] for page in np.argsort(-failures, kind="stable")]
+
+    def index(self, pictures: dict[str, Json]) -> Json:
+        documents: dict[str, int] = {}
+        results = self._counted.astype(np.uint8) + (self._passed == 1)  # 0 is unsupported, 1 a failure and 2 a pass
+        in_part = [np.flatnonzero((run > 0) & (run < 1)) for run in self._passed]
+        return {
+            "pages": [
+                {"id": row.page_id, "document": documents.setdefault(row.document, len(documents)), "tests": count}
+                | pictures.get(row.page_id, {})
+                for row, count in zip(self.rows, np.diff(self._firsts).tolist(), strict=True)
+            ],
+            "extra": self._extra_scores,
+            "results": [bytes(run).decode() for run in ord("0") + results],
+            "credits": [
+                dict(zip(tests.tolist(), run[tests].astype(float).round(6).tolist(), strict=True))
+                for run, tests in zip(self._passed, in_part, strict=True)
+            ],
+            "labels": {name: np.diff(np.flatnonzero(mask), prepend=0).tolist() for name, mask in self._labels()},
+        }
+
+    def source(self, run: int, row: Row) -> Source | None:
+        """Where a run's output lies, unless only its grades were kept."""
+        if run not in self.sources:
+            graded, self.sources[run] = self.runs[run], {}
+            with suppress(OpbError):
+                self.sources[run] = {own.row.page_id: own for own in graded.folder.sources(graded.dataset, self.rows)}
+        return self.sources[run].get(row.page_id)
+
+    @cached_property
+    def reviewed(self) -> dict[str, set[str]]:
+        """By page, the ids of the tests that someone has reviewed."""
+        dataset = self.dataset
+        if dataset is None or self.scorer != UNIT_TESTS:
+            return {}
+        marked = (row for row in self.rows if REVIEWED.encode() in dataset.files.fetch(row.gt_path).read_bytes())
+        return {row.page_id: reviewed_in(dataset.gold(row)) for row in marked}
+
+    @cached_property
+    def _extra_scores(self) -> list[Json]:
+        by_run = [{scorer: page_scores(run, scorer) for scorer in run.extra_scorers} for run in self.runs]
+        return [
+            {name: [run[name].get(row.page_id) for row in self.rows] for name in run if name not in self.verdicts}
+            for run in by_run
+        ]
+
+    def _in_order(self, arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        """One array for each scorer's tests, as one in the report's order."""
+        return np.concatenate(arrays, axis=-1)[..., self._order]
+
+    def _labels(self) -> Iterator[tuple[str, NDArray[Any]]]:
+        none = [np.zeros(len(verdicts.table), bool) for verdicts in self.verdicts.values()]
+        masks: defaultdict[str, list[NDArray[Any]]] = defaultdict(none.copy)
+        for place, (scorer, verdicts) in enumerate(self.verdicts.items()):
+            masks[f"scorer:{scorer}"][place] = ~none[place]
+            for kind, named in (verdicts.slices | {"group": verdicts.labels("group")}).items():
+                for name, mask in named.items():
+                    masks[f"{kind}:{name}"][place] = mask
+        yield from ((name, self._in_order(parts)) for name, parts in masks.items())
+        reviewed = np.zeros(len(self._keys), bool)
+        for page, row in enumerate(self.rows):
+            if ids := self.reviewed.get(row.page_id):
+                reviewed[self._span(page)] = [test in ids for _, test in self._keys[self._span(page)]]
+        yield f"review:{REVIEWED}", reviewed
+
+    def _span(self, page: int) -> slice:
+        return slice(self._firsts[page], self._firsts[page + 1])
+
+    def _tests(self, page: int) -> list[Json]:
+        row, keys = self.rows[page], self._keys[self._span(page)]
+        gold = _described(self.dataset, row) if self.dataset and keys else {}
+        official = self._lines(0, self.scorer, row) if self.scorer != UNIT_TESTS else []
+        own_words = {
+            (self.scorer, line["test_id"]): {"wanted": line["wanted"]} for line in official if "wanted" in line
+        }
+        return [{"id": key[1], **gold.get(key[1], {}), **own_words.get(key, {})} for key in keys]
+
+    def _output(self, run: int, page: int) -> Json:
+        row, span = self.rows[page], self._span(page)
+        number = {key: place for place, key in enumerate(self._keys[span])}
+        has_news = self.scorer != UNIT_TESTS or (self._counted[run, span] > self._passed[run, span]).any()
+        lines = {
+            number[key]: line
+            for scorer in (self.verdicts if has_news else ())
+            for line in self._lines(run, scorer, row)
+            if (key := (scorer, line["test_id"])) in number
+        }
+        return shown(self.source(run, row), lines)
+
+    def _lines(self, run: int, scorer: str, row: Row) -> list[Json]:
+        if (run, row.page_id) in self.regraded:
+            return self.regraded[run, row.page_id]
+        with suppress(OSError, msgspec.DecodeError):  # which costs the report only the reasons
+            file = details_file(self.runs[run].folder.path / scorer, row.page_id)
+            return msgspec.json.Decoder(dict).decode_lines(file.read_bytes())
+        return []
 
 
-def write_data(cohort: Cohort, folder: Path, picture_seconds: float) -> int:
-    """Returns the number of pictures that there was no time for."""
-    verdicts, dataset = cohort.verdicts, cohort.dataset
-    rows = _rows(cohort)
-    number = {row.page_id: index for index, row in enumerate(rows)}
-    page_of_test = np.array([number[page_id] for page_id in verdicts.pages], int)[verdicts.page]
-    order = np.argsort(page_of_test, kind="stable")  # the browser wants each page's tests side by side
-    counts = np.bincount(page_of_test, minlength=len(rows)).tolist()
-    ids = iter(verdicts.table["test_id"].take(order).to_pylist())
-    pages = [(row, list(islice(ids, count))) for row, count in zip(rows, counts, strict=True)]
-
-    tasks = [partial(_write_tests, dataset, pages, folder)]
-    tasks += [partial(_write_outputs, run, pages, folder, f"run{index}") for index, run in enumerate(cohort.runs)]
-    list(map_chunks(partial(_perform, tasks), range(len(tasks)), size=1, worth_sharing=WORTH_SHARING // len(rows) + 1))
-
-    failures = np.bincount(page_of_test, (verdicts.counted & (verdicts.passed < 1)).sum(axis=0), len(rows))
-    worst_first = [rows[index] for index in np.argsort(-failures, kind="stable")]
-    pictures, undrawn = add_pictures(cohort, worst_first, folder / "pictures", picture_seconds)
-    extra = [{scorer: page_scores(run, scorer) for scorer in run.extra_scorers} for run in cohort.runs]
-    documents: dict[str, int] = {}
-    index = {
-        "pages": [
-            {"id": row.page_id, "document": documents.setdefault(row.document, len(documents)), "tests": len(tests)}
-            | pictures.get(row.page_id, {})
-            for row, tests in pages
-        ],
-        "extra": [{name: [run[name].get(row.page_id) for row in rows] for name in run} for run in extra],
-        "results": [bytes(run).decode() for run in ord("0") + _results(verdicts)[:, order]],
-        "labels": {name: np.diff(np.flatnonzero(mask[order]), prepend=0).tolist() for name, mask in _labels(verdicts)},
-    }
-    _write(folder, "index", index)
-    return undrawn
+def write_chunks(data: ReportData, folder: Path) -> None:
+    parts = list(data.parts())
+    list(map_chunks(partial(_write, data, folder), parts, size=1, worth_sharing=WORTH_SHARING // len(data.rows) + 1))
 
 
-def _results(verdicts: Verdicts) -> Any:
-    """0 is unsupported, 1 a failure and 2 a pass."""
-    return verdicts.counted.astype(np.uint8) + (verdicts.passed == 1)
+def script(name: str, value: Any) -> bytes:
+    return f'loaded("{name}",{json.dumps(value, separators=(",", ":"))});\n'.encode()
 
 
-def _labels(verdicts: Verdicts) -> Iterable[tuple[str, Any]]:
-    return ((f"{kind}:{name}", mask) for kind, masks in verdicts.slices.items() for name, mask in masks.items())
+def reviewed_in(gold: Json) -> set[str]:
+    return {str(test["id"]) for test in gold["tests"] if test.get(REVIEWED)}
+
+
+def _write(data: ReportData, folder: Path, parts: Sequence[str]) -> None:
+    for part in parts:
+        for start in range(0, len(data.rows), PAGES_A_FILE):
+            stop = start + PAGES_A_FILE
+            (folder / f"{part}-{start}-{stop}.js").write_bytes(data.chunk(part, start, stop))
+        data.sources.clear()  # which keeps memory flat over many runs
+
+
+def _described(dataset: Dataset, row: Row) -> dict[str, Json]:
+    from opb.unit_tests.gold import describe, places
+
+    described = {}
+    with suppress(OpbError):  # a file that has been broken since it was graded
+        for test in dataset.tests(row):
+            latex = next(filter(None, (getattr(arg, "latex", None) for arg in test.check.args())), None)
+            facts = {"wanted": describe(test), "places": places(test), "latex": latex}
+            described[test.id] = {name: fact for name, fact in facts.items() if fact}
+    return described
+
+
+def _unit_tests_beside(runs: Sequence[GradedRun]) -> dict[str, Verdicts]:
+    """On a dataset that another scorer ranks, the unit tests' verdicts can be browsed too."""
+    if not all(UNIT_TESTS in run.extra_scorers for run in runs):
+        return {}
+    as_ranking = [{UNIT_TESTS: run.summaries[UNIT_TESTS] | {"ranks": True}} for run in runs]
+    beside = [msgspec.structs.replace(run, summaries=own) for run, own in zip(runs, as_ranking, strict=True)]
+    return {UNIT_TESTS: read_verdicts(beside)}
 
 
 def _rows(cohort: Cohort) -> list[Row]:
@@ -98,57 +221,3 @@ def _rows(cohort: Cohort) -> list[Row]:
         verdicts.pages[p]: verdicts.documents[d] for p, d in zip(verdicts.page, verdicts.document, strict=True)
     }
     return [Row(page_id, document or page_id, "", "", "", ()) for page_id, document in documents.items()]
-
-
-def _perform(tasks: Sequence[Callable[[], None]], chosen: Sequence[int]) -> None:
-    for number in chosen:
-        tasks[number]()
-
-
-def _write_tests(dataset: Dataset | None, pages: list[Page], folder: Path) -> None:
-    from opb.unit_tests.gold import describe, places
-
-    def tests(row: Row, ids: list[str]) -> list[dict[str, Any]]:
-        gold = {test.id: test for test in dataset.tests(row)} if dataset and ids else {}
-        known = {name: {"wanted": describe(test), "places": places(test)} for name, test in gold.items()}
-        return [{"id": name, **known.get(name, {})} for name in ids]
-
-    _write_chunks(folder, "tests", pages, tests)
-
-
-def _write_outputs(run: GradedRun, pages: list[Page], folder: Path, name: str) -> None:
-    reasons, files = read_reasons(run), run.prediction_files([row for row, _ in pages])
-
-    def output(row: Row, ids: list[str]) -> dict[str, Any]:
-        why = {
-            place: _public(reasons[key]) for place, test in enumerate(ids) if (key := (row.page_id, test)) in reasons
-        }
-        return {"why": why, **_shown(files.get(row.page_id))}
-
-    _write_chunks(folder, name, pages, output)
-
-
-def _public(why: str) -> str:
-    return _FAILURE_MESSAGE.sub("", why) if why.startswith("the page failed") else why
-
-
-def _shown(file: Path | None) -> dict[str, Any]:
-    """The sound parts of a prediction."""
-    shown: dict[str, Any] = {}
-    with suppress(OpbError, msgspec.ValidationError):
-        outputs = read_prediction(file) if file else {}
-        for form in ("html", "markdown"):
-            if isinstance(text := outputs.get(form), str):
-                text = _MARKDOWN_ADDRESS.sub(r"\1(…)", _HTML_ADDRESS.sub('src="…"', text))
-                shown[form] = text if len(text) <= MAX_SHOWN else text[:MAX_SHOWN] + "\n[cut short for the report]"
-        shown["blocks"] = [[b.label, *b.bbox] for b in msgspec.convert(outputs.get("blocks", []), list[_Block])]
-    return shown
-
-
-def _write_chunks(folder: Path, name: str, pages: list[Page], value: Callable[[Row, list[str]], Any]) -> None:
-    for chunk, start in enumerate(range(0, len(pages), PAGES_A_FILE)):
-        _write(folder, f"{name}-{chunk}", [value(*page) for page in pages[start : start + PAGES_A_FILE]])
-
-
-def _write(folder: Path, name: str, value: Any) -> None:
-    (folder / f"{name}.js").write_bytes(f'loaded("{name}",{json.dumps(value, separators=(",", ":"))});\n'.encode())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from opb.dataset.dataset import Dataset
-from opb.runs.folder import REPORT, REPORT_STAMP, OutputFolder
+from opb.runs.folder import REPORT, REPORT_FILES, REPORT_STAMP, OutputFolder
 from opb.runs.summary import Summary
 from opb.util.code import PACKAGE
 from opb.util.files import replacing_folder
@@ -21,6 +21,6 @@ def ensure_report(run: OutputFolder, dataset: Dataset, summaries: Mapping[str, S
     from opb.site.report import PICTURE_SECONDS, write_report
 
     cohort = Cohort([GradedRun(run, dataset, dict(summaries))])
-    with replacing_folder(stamp.parent) as folder:
+    with replacing_folder(stamp.parent, REPORT_FILES.fullmatch if stamp.exists() else lambda name: False) as folder:
         write_report(cohort, rank(cohort), folder, PICTURE_SECONDS)
         (folder / stamp.name).write_text(inputs)

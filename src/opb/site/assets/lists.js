@@ -1,165 +1,306 @@
-// The lists of tests and of pages.
+// The lists of tests and of pages, and searching.
 "use strict";
 
 const LIST_LENGTH = 40;
-const failsEverywhere = (test) => INDEX.results.every((results) => results[test] !== PASS);
-const FILTERS = {
-  "": ["failed", (own) => own === FAIL],
-  passed: ["passed", (own) => own === PASS],
-  all: ["all", (own) => own !== UNSUPPORTED],
-  flipped: ["where the two differ", (own, other) => [own, other].sort().join("") === FAIL + PASS],
-  suspects: ["failed by every system", (own, _, test) => own !== PASS && failsEverywhere(test)],
-};
+const FOUND_SHOWN = 8; // of each kind, in a search
+const SEARCHED_AT_ONCE = 10_000; // outputs: in a larger report, a search reads one system's
+const FILTERS = new Map([
+  ["", ["failures", (own) => own === FAIL]],
+  ["passed", ["passes", (own) => own === PASS]],
+  ["all", ["all tests", () => true]],
+  ["flipped", ["where the two differ", (own, other) => own !== other && ![own, other].includes(UNSUPPORTED)]],
+]);
 
-/** The system looked at, and the one beside it if there is one. */
-function chosenSystems(state) {
-  const first = systemNamed(state.system) ?? SYSTEMS[0];
-  const second = systemNamed(state.other);
-  return second && second !== first ? [first, second] : [first];
+/** Two systems can differ only while there are two. */
+function shownFilter(state) {
+  const isPossible = FILTERS.has(state.show) && (state.show !== "flipped" || chosenSystems(state).length > 1);
+  return isPossible ? state.show : "";
 }
 
-function listedTests(state) {
+const folded = (text) => text.normalize("NFKC").toLowerCase();
+
+/** Whether a text has each of the words searched for. */
+function matcher(query) {
+  const sought = folded(query).split(/\s+/);
+  return (text) => ((own) => sought.every((word) => own.includes(word)))(folded(text));
+}
+
+async function listedTests(state) {
   const [own, other = own] = chosenSystems(state);
-  const [, keep] = FILTERS[state.show ?? ""] ?? FILTERS[""];
-  const takenByAny = (test) => INDEX.results.some((results) => results[test] !== UNSUPPORTED);
-  return selectTests(state).filter(
-    (test) => keep(resultOf(own, test), resultOf(other, test), test) && takenByAny(test),
-  );
+  const [, keep] = FILTERS.get(shownFilter(state));
+  const tests = [...selectTests(state)].filter((test) => keep(resultOf(own, test), resultOf(other, test)));
+  if (!state.q) return tests;
+  const [about, matches] = [(await loadEveryPage("tests")).flat(), matcher(state.q)];
+  const text = (test, { id, wanted = "", latex = "" }) =>
+    `${INDEX.pages[INDEX.pageOf[test]].id} ${id} ${wanted} ${latex}`;
+  return tests.filter((test) => matches(text(test, about[test])));
 }
 
-function systemMenus(state) {
-  const [own] = chosenSystems(state);
+function systemMenus(state, withOther = true) {
+  const [own, other] = chosenSystems(state);
+  const settled = { ...state, system: own.name, other: other?.name, show: shownFilter(state) };
+  const others = systemOptions().filter(([name]) => name !== own.name);
   return [
-    menu("System", { ...state, system: own.name }, "system", systemOptions()),
-    SYSTEMS.length > 1 && menu("Beside", state, "other", [["", "none"], ...systemOptions()]),
+    menu("Parser", settled, "system", systemOptions()),
+    withOther && others.length > 0 && menu("Beside", settled, "other", [["", "none"], ...others]),
   ];
 }
 
-function badge(result) {
-  const text = { [PASS]: "pass", [FAIL]: "fail", [UNSUPPORTED]: "unsupported" }[result];
-  return el("span", { class: `badge ${text}` }, text);
+function searchBox(state, hint) {
+  const box = el("input", {
+    id: "search",
+    type: "search",
+    value: state.q,
+    placeholder: hint,
+    "aria-label": hint,
+    dir: "auto",
+  });
+  const search = (event) => (event.preventDefault(), go({ ...state, from: null, q: box.value.trim() }));
+  box.addEventListener("input", (event) => state.q && !box.value && search(event));
+  return el("form", { role: "search", onsubmit: search }, box, button({ type: "submit", id: "find" }, "Search"));
 }
 
-/** One stretch of a list, with links to the others. */
-async function paged(state, items, row) {
-  const from = Math.max(0, Number(state.from) || 0);
-  const to = Math.min(from + LIST_LENGTH, items.length);
-  const rows = await Promise.all(items.slice(from, to).map(row));
-  const link = (start, text) => el("a", { class: "button", href: address({ ...state, from: start }) }, text);
-  const pager = el(
-    "div",
-    { class: "toolbar" },
-    from > 0 && link(from - LIST_LENGTH, "← Earlier"),
-    note(items.length ? `${from + 1}–${to} of ${items.length.toLocaleString("en")}` : "Nothing to show here."),
-    to < items.length && link(to, "Later →"),
-  );
-  return [
+/** Both buttons are always there, so that neither moves under the pointer. */
+function stepButtons(previous, next) {
+  const step = (id, to, ...content) =>
     el(
-      "ol",
-      { class: "list" },
-      rows.map((content) => el("li", {}, content)),
-    ),
-    pager,
-  ];
-}
-
-/** A test: what it wants, and how each chosen system did. */
-async function testSummary(test, systems) {
-  const page = INDEX.pageOf[test];
-  const place = test - INDEX.pages[page].first;
-  const [tests, ...outputs] = await Promise.all([
-    loadTests(page),
-    ...systems.map((system) => loadOutput(system, page)),
-  ]);
-  const verdict = (system, i) =>
-    el(
-      "span",
-      { class: "verdict" },
-      badge(resultOf(system, test)),
-      systems.length > 1 && el("b", {}, system.name),
-      outputs[i].why[place],
+      "a",
+      { id, class: "button", role: "link", tabindex: 0, href: to && address(to), "aria-disabled": !to && "true" },
+      content,
     );
-  const wanted = tests[place].wanted ?? "(the dataset was not at hand)";
+  return [step("previous", previous, "Previous", keyHint("k")), step("next", next, "Next", keyHint("j"))];
+}
+
+const list = (rows) =>
+  el(
+    "ol",
+    { class: "list" },
+    rows.map((content) => el("li", {}, content)),
+  );
+
+/** One stretch of a list, with buttons to the others. */
+async function paged(state, items, row, nothing) {
+  if (!items.length) return note(nothing);
+  const from = Math.max(0, Math.min(Math.floor(state.from) || 0, items.length - 1));
+  const to = Math.min(from + LIST_LENGTH, items.length);
+  const [earlier, later] = [
+    from > 0 && { ...state, from: Math.max(0, from - LIST_LENGTH) },
+    to < items.length && { ...state, from: to },
+  ];
   return [
-    el("span", { class: "wanted" }, wanted),
-    systems.map(verdict),
-    el("small", {}, `${INDEX.pages[page].id} · ${tests[place].id}`),
+    toolbar(
+      items.length > LIST_LENGTH && stepButtons(earlier, later),
+      note(`${from + 1} to ${to} of ${figure(items.length)}`),
+    ),
+    list(await Promise.all(items.slice(from, to).map(row))),
+    later && toolbar(el("a", { class: "button", href: address(later) }, "More")),
   ];
 }
 
 async function testsView(state) {
-  const systems = chosenSystems(state);
+  const [systems, show] = [chosenSystems(state), shownFilter(state)];
   const slice = [
-    state.label.map(labelName).join(state.match === "any" ? " or " : " and "),
-    state.within.map(labelName).join(", "),
+    choiceName(state),
+    ...state.within.map(labelName),
+    state.family && plainName(state.family),
+    state.type && labelName(`type:${state.type}`),
   ];
-  const share = shareOf(systems[0], selectTests(state));
-  const suspects = state.show === "suspects";
-  const filters = Object.entries(FILTERS).filter(([key]) => key !== "flipped" || systems.length > 1);
-  const row = async (test) =>
-    el("a", { href: address({ ...state, view: "page", test }) }, await testSummary(test, systems));
-  const passes = share
-    ? `${systems[0].name} passes ${percent(share.score)}% of ${count(share.tests, "test")}`
-    : "No tests";
+  const tests = selectTests(state);
+  const passes = (system) => {
+    const share = shareOf(system, tests);
+    if (!share) return `${system.name} takes none of these tests. `;
+    return `${system.name} scores ${percent(share.score)} here, passing ${figure(share.passed)} of ${count(share.tests, "test")}. `;
+  };
+  const kindMenu = (title, kind, among) => {
+    const labels = labelsOfKind(kind).filter(
+      (label) => labelValue(label) === state[kind] || withLabel(among, label).length,
+    );
+    return menu(title, state, kind, [["", "all"], ...labels.map((label) => [labelValue(label), labelName(label)])]);
+  };
+  const scorers = labelsOfKind("scorer").map((label) => [
+    labelValue(label) === BOARD.scorer ? "" : labelValue(label),
+    labelName(label),
+  ]);
+  const filters = [...FILTERS]
+    .filter(([key]) => key !== "flipped" || systems.length > 1)
+    .map(([key, [text]]) => [key, text]);
+  const isSliced = slice.some(Boolean);
   return [
-    el("h1", {}, suspects ? "Tests that every system fails" : `Tests: ${slice.filter(Boolean).join("; ") || "all"}`),
+    el("h1", {}, isSliced ? `Tests: ${slice.filter(Boolean).join(", ")}` : "Tests"),
     el(
       "p",
       { class: "lead" },
-      suspects ? "Either they are hard, or their gold is wrong: check each against its page." : passes,
+      systems.map(passes),
+      isSliced && link({ ...state, label: [], within: [], family: null, type: null, from: null }, "Clear the filters"),
+      !isSliced && !state.scorer && link(systemAddress(systems[0], state), "How its ranked score is made up"),
     ),
-    el(
-      "div",
-      { class: "toolbar" },
+    toolbar(
+      searchBox(state, "A word, a page or a test's id"),
       systemMenus(state),
-      menu(
-        "Show",
-        state,
-        "show",
-        filters.map(([key, [text]]) => [key, text]),
-      ),
+      menu("Show", { ...state, show }, "show", filters),
+      scorers.length > 1 && menu("Scorer", { ...state, family: null, type: null, within: [] }, "scorer", scorers),
+      kindMenu("Family", "family", selectTests({ ...state, family: null })),
+      kindMenu("Type", "type", selectTests({ ...state, type: null })),
     ),
-    await paged(state, listedTests(state), row),
+    await paged(
+      state,
+      await listedTests(state),
+      (test) => testRow(test, systems, state),
+      `No ${show === "" ? "failure" : "test"} matches this choice.`,
+    ),
   ];
 }
 
-const testsOfPage = (page) => Array.from({ length: INDEX.pages[page].tests }, (_, i) => INDEX.pages[page].first + i);
-
-/** The ways of scoring a page: by its tests, and by each scorer beside them. */
+/** The ways of scoring a page, each of which gives a `score` or null: by each scorer's tests, and by the other scorers. */
 function pageScorers(system) {
-  const beside = Object.entries(INDEX.extra[system.index]).map(([scorer, scores]) => [scorer, (page) => scores[page]]);
-  return new Map([...(HAS_TESTS ? [["tests", (page) => shareOf(system, testsOfPage(page))?.score]] : []), ...beside]);
+  const byTests = (label) => [labelValue(label), (page) => shareOf(system, withLabel(testsOfPage(page), label))];
+  const beside = ([scorer, scores]) => [scorer, (page) => (scores[page] == null ? null : { score: scores[page] })];
+  return new Map([
+    ...(HAS_TESTS ? labelsOfKind("scorer").map(byTests) : []),
+    ...Object.entries(INDEX.extra[system.index]).map(beside),
+  ]);
 }
 
 function pageScores(system, page) {
-  const scores = [...pageScorers(system)].map(([scorer, scoreOf]) => [scorerName(scorer), scoreOf(page)]);
-  return scores
-    .filter(([, score]) => score != null)
-    .map(([name, score]) => `${name} ${percent(score)}`)
-    .join(" · ");
+  const text = ([scorer, scoreOf]) => {
+    const own = scoreOf(page);
+    if (!own?.tests) return own && `${plainName(scorer)} ${percent(own.score)}`;
+    return `${plainName(scorer)} ${percent(own.score)} (${own.passed} of ${own.tests} passed)`;
+  };
+  return [...pageScorers(system)].map(text).filter(Boolean).join(" · ") || "no score";
 }
 
-/** From the worst. Pages without a score come last. */
+/** From the worst. Unless one scorer is asked for, a page without tests stands by the next score that it has. */
 function listedPages(state) {
   const scorers = pageScorers(chosenSystems(state)[0]);
-  const scoreOf = scorers.get(state.scorer) ?? [...scorers.values()][0];
-  const scores = INDEX.pages.map((_, page) => scoreOf(page) ?? 2);
-  return [...scores.keys()].sort((a, b) => scores[a] - scores[b]);
+  const asked = scorers.has(state.by) ? [scorers.get(state.by)] : [...scorers.values()];
+  const scores = INDEX.pages.map((_, page) => asked.map((scoreOf) => scoreOf(page)).find(Boolean) ?? { score: 2 });
+  const failures = (page) => scores[page].tests - scores[page].passed || 0;
+  const matches = matcher(state.name ?? "");
+  return [...scores.keys()]
+    .filter((page) => matches(INDEX.pages[page].id))
+    .sort((a, b) => scores[a].score - scores[b].score || failures(b) - failures(a));
+}
+
+function pageRow(page, systems, state) {
+  const scores = (system) =>
+    el("span", { class: "verdict" }, systems.length > 1 && el("b", {}, system.name), pageScores(system, page));
+  const { id } = INDEX.pages[page];
+  return link(
+    { ...state, view: "page", from: null, page: id },
+    el("span", { class: "wanted" }, id),
+    systems.map(scores),
+  );
 }
 
 async function pagesView(state) {
   const systems = chosenSystems(state);
-  const scorers = [...pageScorers(systems[0]).keys()].map((scorer) => [scorer, scorerName(scorer)]);
-  const row = (page) =>
-    el(
-      "a",
-      { href: address({ ...state, view: "page", page }) },
-      el("span", { class: "wanted" }, INDEX.pages[page].id),
-      systems.map((system) => el("span", { class: "verdict" }, el("b", {}, system.name), pageScores(system, page))),
-    );
+  const scorers = [...pageScorers(systems[0]).keys()].map((scorer) => [scorer, plainName(scorer)]);
   return [
-    el("h1", {}, "Pages, from the worst"),
-    el("div", { class: "toolbar" }, systemMenus(state), scorers.length > 1 && menu("By", state, "scorer", scorers)),
-    await paged(state, listedPages(state), row),
+    el("h1", {}, `Pages, from the worst for ${systems[0].name}`),
+    toolbar(
+      searchBox(state, "A page's name"),
+      systemMenus(state),
+      scorers.length > 1 && menu("By", state, "by", [["", "its first score"], ...scorers]),
+    ),
+    await paged(
+      state,
+      listedPages({ ...state, name: state.q }),
+      (page) => pageRow(page, systems, { ...state, q: null }),
+      "No page has such a name.",
+    ),
+  ];
+}
+
+const writtenForm = (output) => (output.markdown == null ? "html" : "markdown");
+
+/** Where an output's text, outside its tags, has the words searched for, one after the other. */
+function findIn(output, query) {
+  const escaped = query
+    .split(/\s+/)
+    .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll("&", "&(?:amp;)?"));
+  const source = output[writtenForm(output)] ?? "";
+  const text = (output.searched ??= source.replace(new RegExp(TAG, "g"), (tag) => " ".repeat(tag.length)));
+  const found = new RegExp(escaped.join("[\\s*_|]+"), "iu").exec(text);
+  return found && [found.index, found.index + found[0].length];
+}
+
+async function foundInOutputs(systems, query) {
+  const search = async (system) =>
+    (await loadEveryPage(`run${system.index}`)).map((output, page) => ({
+      system,
+      output,
+      page,
+      at: findIn(output, query),
+    }));
+  return [
+    ...Map.groupBy(
+      (await Promise.all(systems.map(search))).flat().filter(({ at }) => at),
+      ({ page }) => page,
+    ).values(),
+  ];
+}
+
+async function searchView(state) {
+  const box = searchBox(state, "A name or a word");
+  if (!state.q)
+    return [
+      el("h1", {}, "Search"),
+      el("p", { class: "lead" }, "Pages by name, tests by what they want, and outputs by what they say."),
+      toolbar(box),
+    ];
+  const isSmall = SYSTEMS.length * INDEX.pages.length <= SEARCHED_AT_ONCE;
+  const systems = isSmall && !state.system ? SYSTEMS : chosenSystems(state).slice(0, 1);
+  const asked = { system: systems[0].name, q: state.q };
+  const found = async (title, items, row, all) =>
+    section(
+      `${title}: ${figure(items.length)}`,
+      list(await Promise.all(items.slice(0, FOUND_SHOWN).map(row))),
+      items.length > FOUND_SHOWN && note(link(all, `All ${figure(items.length)}`)),
+    );
+  const outputRow = (hits) => {
+    const { system, output, page, at } = hits[0];
+    const [text, id] = [output.searched, INDEX.pages[page].id];
+    const snippet = el(
+      "bdi",
+      {},
+      text.slice(Math.max(0, at[0] - 80), at[0]),
+      el("mark", {}, text.slice(...at)),
+      text.slice(at[1], at[1] + 80),
+    );
+    const where = el("small", {}, `in the output of ${listed(hits.map((hit) => hit.system.name))}`);
+    return link(
+      { view: "page", page: id, system: system.name, q: state.q },
+      el("span", { class: "wanted" }, id),
+      el("span", { class: "verdict" }, snippet),
+      where,
+    );
+  };
+  const outputs = async () =>
+    paged(state, await foundInOutputs(systems, state.q), outputRow, "No output has these words.");
+  const allTests = { view: "tests", show: "all", ...asked };
+  return [
+    el("h1", {}, "Search"),
+    toolbar(
+      box,
+      menu("Parser", { ...state, system: state.system ?? (isSmall ? "" : systems[0].name) }, "system", [
+        ...(isSmall ? [["", "all"]] : []),
+        ...systemOptions(),
+      ]),
+    ),
+    await found(
+      "Pages",
+      listedPages({ ...asked, name: state.q }),
+      (page) => pageRow(page, systems.slice(0, 1), { system: asked.system }),
+      { view: "pages", ...asked },
+    ),
+    HAS_TESTS &&
+      (await found(
+        "Tests",
+        await listedTests(allTests),
+        (test) => testRow(test, systems.slice(0, 1), allTests),
+        allTests,
+      )),
+    section("Outputs", lazily(outputs)),
   ];
 }

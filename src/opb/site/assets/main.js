@@ -1,58 +1,102 @@
 // Shows the view that the address names.
 "use strict";
 
-const VIEWS = new Map([
-  ["tests", testsView],
-  ["pages", pagesView],
-  ["page", pageView],
-]);
-const KEYS = { j: "next", k: "previous" };
+const VIEWS = new Map(
+  Object.entries({
+    leaderboard: overview,
+    system: systemView,
+    tests: testsView,
+    test: testView,
+    pages: pagesView,
+    page: pageView,
+    search: searchView,
+    review: reviewView,
+  }),
+);
+// Each key presses the element with this id, if the view has it.
+const KEYS = new Map(
+  Object.entries({
+    j: "next",
+    k: "previous",
+    "+": "zoom-in",
+    "=": "zoom-in",
+    "-": "zoom-out",
+    "/": "to-search",
+    c: "confirm",
+    e: "correct",
+    d: "drop",
+    a: "add",
+    u: "undo",
+  }),
+);
 const main = document.querySelector("main");
-let shownPlace;
+const scrolled = new Map(); // how far down each entry of the history was left
+let shown; // the entry on the screen, and which place it shows
+let newest = 0;
 
 function navigation(state) {
-  const keep = { system: state.system, other: state.other };
-  const suspects = state.view === "tests" && state.show === "suspects";
-  const link = (text, to, current) => el("a", { href: address(to), "aria-current": current && "page" }, text);
+  const known = (name) => SYSTEMS.find((system) => system.name === name)?.name;
+  const keep = { system: known(state.system), other: known(state.other) };
+  const current =
+    { test: state.list === "page" ? "pages" : (state.list ?? "tests"), page: "pages" }[state.view] ?? state.view;
+  const to = (view, text, more) =>
+    el("a", { id: `to-${view}`, href: address({ view, ...more }), "aria-current": view === current && "page" }, text);
   return [
-    link("Leaderboard", {}, !state.view),
-    HAS_TESTS && link("Tests", { view: "tests", ...keep }, state.view === "tests" && !suspects),
-    link("Pages", { view: "pages", ...keep }, state.view === "pages"),
-    HAS_TESTS && SYSTEMS.length > 1 && link("Suspect gold", { view: "tests", show: "suspects" }, suspects),
-  ].filter(Boolean);
+    to("leaderboard", "Leaderboard"),
+    HAS_TESTS && [to("system", "Parsers", keep), to("tests", "Tests", keep)],
+    to("pages", "Pages", keep),
+    HAS_TESTS && to("review", "Review"),
+    to("search", "Search"),
+  ];
+}
+
+async function content(state) {
+  try {
+    if (!SYSTEMS.length) return overview(state);
+    if (IN_REVIEW) await Promise.all([load("editor"), load("picking")]).then(() => catchUp(state));
+    await loadIndex();
+    if (!VIEWS.has(state.view)) throw new Error(`This report has no view "${state.view}".`);
+    return await VIEWS.get(state.view)(state);
+  } catch (error) {
+    const page = INDEX?.pages.some(({ id }) => id === state.page) && state.view !== "page";
+    const onward = page
+      ? link({ view: "page", page: state.page }, "Open the page")
+      : link({ view: "leaderboard" }, "Open the leaderboard");
+    return [el("h1", {}, "This cannot be shown"), el("p", { role: "alert" }, error.message), onward];
+  }
 }
 
 async function show() {
-  const [hash, state] = [location.hash, readAddress()];
+  const [turn, state] = [++newest, readAddress()];
+  if (shown) scrolled.set(shown.entry, scrollY);
+  if (!history.state) history.replaceState(Math.random(), "");
   main.ariaBusy = "true";
-  let content;
-  try {
-    if (SYSTEMS.length) await loadIndex();
-    content = await (VIEWS.get(state.view) ?? overview)(state);
-  } catch (error) {
-    content = [el("h1", {}, "This cannot be shown"), el("p", { role: "alert" }, error.message)];
-  }
-  if (hash !== location.hash) return; // the reader has moved on
+  const view = await content(state);
+  if (turn !== newest) return; // the reader has moved on
   const focused = document.activeElement.id;
-  const sideways = [...main.querySelectorAll(".scroll")].map((region) => region.scrollLeft);
-  if (SYSTEMS.length) document.querySelector("nav").replaceChildren(...navigation(state));
-  main.replaceChildren(el("div", { class: state.view === "page" ? "wide" : "column" }, content));
-  main.querySelectorAll(".scroll").forEach((region, i) => (region.scrollLeft = sideways[i] ?? 0));
-  for (const mark of main.querySelectorAll(".output mark")) {
-    const pane = mark.closest(".output");
-    pane.scrollTop = mark.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 3;
-  }
   const place = [state.view, state.test, state.page, state.from].join();
-  if (shownPlace) (document.getElementById(focused) ?? main).focus({ preventScroll: true });
-  if (shownPlace && place !== shownPlace) scrollTo(0, 0);
-  shownPlace = place;
-  document.title = `${state.view ? main.querySelector("h1").textContent : (BOARD.dataset ?? "Report")} · opb`;
+  const sideways = [...main.querySelectorAll(".scroll")].map((region) => region.scrollLeft);
+  if (SYSTEMS.length) refill(document.querySelector("nav"), navigation(state));
+  refill(main, el("div", { class: ["test", "page"].includes(state.view) ? "wide" : "column" }, view));
+  if (place === shown?.place)
+    main.querySelectorAll(".scroll").forEach((region, i) => (region.scrollLeft = sideways[i] ?? 0));
+  const wanted = state.view === "search" && !state.q ? "search" : focused;
+  if (shown) (document.getElementById(wanted) ?? main).focus({ preventScroll: true });
+  if (scrolled.has(history.state) || place !== shown?.place) scrollTo(0, scrolled.get(history.state) ?? 0);
+  shown = { entry: history.state, place };
+  const title = state.view === "leaderboard" ? (BOARD.dataset ?? "Report") : main.querySelector("h1").textContent;
+  document.title = `${title.slice(0, 100)} · opb`;
   main.ariaBusy = "false";
 }
 
+history.scrollRestoration = "manual";
 addEventListener("hashchange", show);
 addEventListener("keydown", (event) => {
-  if (event.target.matches("select") || event.ctrlKey || event.metaKey || event.altKey) return;
-  document.getElementById(KEYS[event.key])?.click();
+  if (event.target.closest("select, input, textarea, .editor") || event.ctrlKey || event.metaKey || event.altKey)
+    return;
+  const target = document.getElementById(KEYS.get(event.key));
+  if (!target || (event.repeat && target.closest(".edits"))) return;
+  event.preventDefault();
+  target.click();
 });
 show();

@@ -9,6 +9,7 @@ const KEPT_MATH = words(`math mrow mi mn mo mtext mspace mfrac msqrt mroot msub 
   mtable mtr mtd mstyle semantics`);
 const DROPPED = words("script style template title noscript iframe object embed svg annotation annotation-xml");
 const BLOCKS = words("section article header footer aside main nav form address");
+const DIRECTED = words("p h1 h2 h3 h4 h5 h6 blockquote ul ol li dt dd figcaption table caption td th");
 const NUMBERS = ["colspan", "rowspan", "start", "value"];
 const MATHML = "http://www.w3.org/1998/Math/MathML";
 const MAX_EQUATIONS = 2000;
@@ -16,13 +17,21 @@ const MAX_EQUATIONS = 2000;
 const MATH =
   /\$\$([^$]{1,5000})\$\$|\\\[([^]{1,5000}?)\\\]|\\\(([^]{1,2000}?)\\\)|\$(?!\s)([^$\n]{1,2000})(?<!\s)\$(?!\d)/g;
 
-async function rendered(html) {
-  if (/\$|\\[([]|<math/.test(html)) await load("katex.min");
+const TAG = /(<\/?[a-zA-Z][^<>]*>)/;
+const UNSEEN = /[\s*_#|`~\\<>]/g; // what Markdown may add or take away
+const CONTEXT = 300; // characters on each side of a place, to tell it from other copies of its text
+const ourMarks = new WeakSet(); // as opposed to an output's own <mark>
+
+const loadKatex = () => load("katex.min").then(() => load("mhchem.min"));
+
+/** `markUp` may add marks to the parsed output, before it is rebuilt. */
+async function rendered(html, markUp = () => {}) {
+  if (/\$|\\[([]|<math/.test(html)) await loadKatex();
   const inert = document.createElement("template");
   inert.innerHTML = html;
-  const budget = { equations: MAX_EQUATIONS };
   try {
-    return rebuild(inert.content, budget);
+    markUp(inert.content);
+    return rebuild(inert.content, { equations: MAX_EQUATIONS });
   } catch {
     return note("This output cannot be rendered; see its source.");
   }
@@ -40,11 +49,23 @@ function rebuild(node, budget) {
   if (tag === "math" && !node.children.length)
     return equation(node.textContent, node.matches("[display=block]"), budget);
   const children = [...node.childNodes].map((child) => rebuild(child, budget));
+  if (ourMarks.has(node)) return el("mark", {}, children);
   if (KEPT_MATH.has(tag)) return fill(document.createElementNS(MATHML, tag), {}, children);
   if (BLOCKS.has(tag)) return el("div", {}, children);
   if (!KEPT.has(tag)) return children;
   const numbers = NUMBERS.filter((name) => /^\d{1,4}$/.test(node.getAttribute(name)));
-  return el(tag, Object.fromEntries(numbers.map((name) => [name, node.getAttribute(name)])), children);
+  const attributes = Object.fromEntries(numbers.map((name) => [name, node.getAttribute(name)]));
+  return el(
+    tag,
+    { ...attributes, dir: DIRECTED.has(tag) && RIGHT_TO_LEFT.test(node.textContent) && direction(node) },
+    children,
+  );
+}
+
+/** That of most of its letters. */
+function direction(node) {
+  const letters = node.textContent.slice(0, 2000).match(/\p{L}/gu) ?? [];
+  return 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length ? "rtl" : "ltr";
 }
 
 function withEquations(text, budget) {
@@ -58,31 +79,109 @@ function withEquations(text, budget) {
   return [...parts, text.slice(end)];
 }
 
-function equation(latex, displayMode, budget) {
-  const holder = el("span");
+/** KaTeX must have been loaded. The scorer wraps each symbol that differs in \differs. */
+function equation(latex, displayMode, budget = { equations: 1 }) {
+  const holder = el("span", { class: "equation", "data-latex": latex, dir: "ltr" });
   try {
     if (budget.equations-- <= 0) throw new RangeError("too many equations");
-    katex.render(latex, holder, { output: "mathml", displayMode, trust: false, strict: false, maxSize: 20 });
+    const macros = { "\\differs": "\\textcolor{crimson}{#1}" };
+    katex.render(latex, holder, { output: "mathml", displayMode, macros, trust: false, strict: false, maxSize: 20 });
     return holder;
   } catch {
     return el("code", {}, latex);
   }
 }
 
-/** Mark the first place where the output has this text, whatever its case and spacing. */
-function markText(container, text) {
-  const pattern = text
-    .split(/[\s…]+/)
-    .filter(Boolean)
-    .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const search = new RegExp(`(?<![a-z0-9])${pattern.join("\\s*")}`, "i");
-  const walker = document.createTreeWalker(container, NodeFilter.SHOW_TEXT);
-  while (pattern.length && walker.nextNode()) {
-    const match = search.exec(walker.currentNode.data);
-    if (!match) continue;
-    const range = new Range();
-    range.setStart(walker.currentNode, match.index);
-    range.setEnd(walker.currentNode, match.index + match[0].length);
-    return range.surroundContents(el("mark"));
+/** An output as it was written. In right-to-left text, each stretch between two tags keeps to itself. */
+function sourceOf(text) {
+  if (!RIGHT_TO_LEFT.test(text)) return el("pre", {}, text);
+  const line = (own) => {
+    const parts = own.split(TAG);
+    if (parts.length === 1) return el("div", { dir: "auto" }, own);
+    return el(
+      "div",
+      {},
+      parts.map((part, i) => (i % 2 ? part : part && el("bdi", {}, part))),
+    );
+  };
+  return el("pre", {}, text.split(/(?<=\n)/).map(line));
+}
+
+function textNodes(root) {
+  const [walker, nodes] = [document.createTreeWalker(root, NodeFilter.SHOW_TEXT), []];
+  while (walker.nextNode()) nodes.push(walker.currentNode);
+  return nodes;
+}
+
+function wrapInMark(node) {
+  if (ourMarks.has(node.parentNode)) return;
+  const mark = node.ownerDocument.createElement("mark");
+  ourMarks.add(mark);
+  node.replaceWith(mark);
+  mark.append(node);
+}
+
+/** Marks a stretch of the text under `root`. With `wholeEquations`, one that it touches is marked as a whole. */
+function markStretch(root, start, end, wholeEquations) {
+  let at = 0;
+  for (const node of textNodes(root)) {
+    let [from, to] = [Math.max(0, start - at), Math.min(node.length, end - at)];
+    at += node.length;
+    if (from >= to || (wholeEquations && !node.data.trim())) continue;
+    for (const { index, 0: found } of wholeEquations ? node.data.matchAll(MATH) : []) {
+      if (index < to && from < index + found.length)
+        [from, to] = [Math.min(from, index), Math.max(to, index + found.length)];
+    }
+    const math = node.parentElement?.closest("math");
+    if (!math) node.splitText(to);
+    wrapInMark(math ?? node.splitText(from));
   }
+}
+
+/** The characters of some source that a reader would see, whether it is HTML or Markdown. */
+function visible(source) {
+  const inert = document.createElement("template");
+  inert.innerHTML = source.replace(new RegExp(TAG, "g"), "").replaceAll("<", "&lt;");
+  return inert.content.textContent.replace(UNSEEN, "");
+}
+
+/**
+ * Marks in a parsed output what the scorer's place marks in its source: of the copies of that text, the one whose
+ * surroundings agree longest with the place's own.
+ */
+function markPlace(root, source, [start, end]) {
+  const sought = visible(source.slice(start, end));
+  const before = visible(source.slice(0, start).slice(-10 * CONTEXT)).slice(-CONTEXT);
+  const after = visible(source.slice(end, end + 10 * CONTEXT)).slice(0, CONTEXT);
+  const whole = textNodes(root)
+    .map((node) => node.data)
+    .join("");
+  const [text, blanked] = [whole.replace(UNSEEN, ""), whole.replace(UNSEEN, " ")];
+  let [best, bestFit] = [-1, -Infinity];
+  for (let at = sought ? text.indexOf(sought) : -1; at >= 0; at = text.indexOf(sought, at + 1)) {
+    let [back, on] = [0, 0];
+    while (back < before.length && text[at - back - 1] === before.at(-back - 1)) back++;
+    while (on < after.length && text[at + sought.length + on] === after[on]) on++;
+    const fit = back + on - Math.abs(at / text.length - start / source.length); // in a tie, the nearest
+    if (fit > bestFit) [best, bestFit] = [at, fit];
+  }
+  if (best < 0) return;
+  const offsets = Array.from(blanked.matchAll(/[^ ]/g), (found) => found.index);
+  markStretch(root, offsets[best], offsets[best + sought.length - 1] + 1, true);
+}
+
+/** Python counts code points, and JavaScript UTF-16 units. */
+function unitsOf(text, { start, end }) {
+  const points = Array.from(text.slice(0, 2 * end));
+  return [start, end].map((edge) => points.slice(0, edge).join("").length);
+}
+
+/** Scrolls a pane so that its first mark is in view. */
+function revealMark(pane) {
+  const mark = pane.querySelector("mark")?.getBoundingClientRect();
+  if (!mark) return;
+  const frame = pane.getBoundingClientRect();
+  pane.scrollTop += mark.top - frame.top - Math.max(8, (pane.clientHeight - mark.height) / 2.5);
+  if (mark.right > frame.right || mark.left < frame.left)
+    pane.scrollLeft += mark.left - frame.left - Math.max(8, (pane.clientWidth - mark.width) / 2);
 }

@@ -1,145 +1,223 @@
-// One page: its picture with the test's place and the systems' blocks, and one or two outputs beside it.
+// One test, with its place on the page and in the output; and one page, with every system's score and output.
 "use strict";
 
-const pictureFile = (key, view) => `${FILES}pictures/${key}-${view}.webp`;
-
-function box([left, top, right, bottom], kind, label) {
-  const share = (fraction) => `${100 * fraction}%`;
-  const style = { left: share(left), top: share(top), width: share(right - left), height: share(bottom - top) };
-  return el("div", { class: `box ${kind}`, style }, label && label !== "text" && el("span", {}, label));
+function pageNumbered(id) {
+  const number = INDEX.pages.findIndex((page) => page.id === id);
+  if (number < 0) throw new Error(`This report has no page "${id ?? ""}".`);
+  return number;
 }
 
-function picture(page, places, systems, outputs, state) {
-  const shown = state.blocks ? [] : outputs;
-  const blocks = shown.map(({ blocks = [] }, i) =>
-    blocks.slice(0, 2000).map(([label, ...at]) => box(at, `side${i}`, label)),
-  );
-  const source = page.picture && pictureFile(page.picture, "page");
-  const image =
-    source && el("a", { href: source, target: "_blank" }, el("img", { src: source, alt: `The page ${page.id}` }));
-  const key = (kind, text) => el("span", { class: `key ${kind}` }, text);
-  const withBlocks = systems.map((system, i) => outputs[i].blocks?.length > 0 && key(`side${i}`, system.name));
-  const toggle = {
-    id: "blocks",
-    type: "checkbox",
-    checked: !state.blocks,
-    onchange: () => go({ ...state, blocks: state.blocks ? null : "off" }),
+async function testNumbered({ page, test: id, scorer = BOARD.scorer }) {
+  const number = pageNumbered(page);
+  const about = await loadTests(number);
+  const test = withLabel(testsOfPage(number), `scorer:${scorer}`).find((own) => about[placeOnPage(own)].id === id);
+  if (test == null)
+    throw new Error(`The page "${page}" has no test "${id ?? ""}". It may have been dropped, or changed by a rebuild.`);
+  return test;
+}
+
+/**
+ * An output in each of its forms. `verdict` may hold the scorer's place in it, or the pairs that the scorer matched.
+ * A place that cannot be seen in the rendered output, such as an empty cell, is shown in the source.
+ */
+async function outputPane(system, output, { verdict = {}, sought, caption, side = 0 }) {
+  const { place, pairs } = verdict;
+  const form = output[place?.output] != null && place.output !== "blocks" ? place.output : writtenForm(output);
+  const text = output[form];
+  const stretch = place?.output === form ? unitsOf(text ?? "", place) : sought && findIn(output, sought);
+  const nothing =
+    !text?.trim() && note(text == null ? "There is no text output for this page." : "The output is empty.");
+  const forms = {
+    ...(pairs && { Pairs: () => pairsList(pairs) }),
+    Rendered: () => nothing || rendered(output.html ?? "", (root) => stretch && markPlace(root, text, stretch)),
+    Source() {
+      const source = nothing || sourceOf(text);
+      if (stretch && !nothing) markStretch(source, stretch[0], Math.max(stretch[1], stretch[0] + 1));
+      return source;
+    },
   };
+  const content = el("div", { class: "output", tabindex: 0, role: "region", "aria-label": `Output of ${system.name}` });
+  const tabs = Object.keys(forms).map((name) =>
+    button({ id: `tab-${side}-${name}`, class: "chip", onclick: () => choose(name) }, name),
+  );
+  const open = async (name) => {
+    refill(content, await forms[name]());
+    tabs.forEach((own) => own.setAttribute("aria-pressed", own.textContent === name));
+    revealMark(content);
+  };
+  const choose = (name) => ((chosenTab = name), open(name));
+  await open(Object.hasOwn(forms, chosenTab) ? chosenTab : Object.keys(forms)[0]);
+  if (stretch && !nothing && !content.querySelector("mark")) await open("Source");
+  const title = el("figcaption", {}, el("b", {}, system.name, star(system)), tabs);
   return el(
     "figure",
     { class: "card pane" },
-    el(
-      "figcaption",
-      {},
-      places.length > 0 && key("place", "the test"),
-      withBlocks,
-      withBlocks.some(Boolean) && el("label", {}, el("input", toggle), " blocks (unlabelled: text)"),
-      !places.length && !withBlocks.some(Boolean) && "The page",
-    ),
-    !source && (undrawnNote() || note("There is no picture: the page's file was not at hand, or could not be drawn.")),
-    el(
-      "div",
-      { class: source ? "sheet" : "sheet blank" },
-      image,
-      blocks,
-      places.map((place) => box(place, "place")),
-    ),
+    title,
+    caption,
+    whenLaidOut(content, () => revealMark(content)),
   );
 }
 
-async function outputPane(system, output, side, page, sought, state) {
-  const content = el("div", { class: "output", tabindex: 0, role: "region", "aria-label": `Output of ${system.name}` });
-  const text = output.markdown ?? output.html;
-  if (!text) fill(content, {}, [note(text === "" ? "The output is empty." : "There is no text output for this page.")]);
-  else if (state.source) fill(content, {}, [el("pre", {}, text)]);
-  else fill(content, { dir: "auto" }, [await rendered(output.html ?? "")]);
-  if (sought) markText(content, sought);
-  const tab = (title, source) => {
-    const attributes = { id: `tab-${side}-${title}`, class: "chip", "aria-pressed": `${!state.source === !source}` };
-    return el("button", { ...attributes, onclick: () => go({ ...state, source }) }, title);
-  };
-  const title = el("span", { class: `key side${side}` }, system.name);
-  const caption = el("figcaption", {}, title, tab("Rendered", null), tab("Source", 1));
-  return el("figure", { class: "card pane" }, caption, content, note(pageScores(system, page)));
-}
+let chosenTab; // which stays while the reader steps from test to test
 
-/** What the reference-free scorer compared. */
-function comparison(system, page) {
-  const key = page[`compared${system.index}`];
-  const view = (name) => {
-    const image = el("img", { src: pictureFile(key, name), loading: "lazy", alt: `The ${name} of ${page.id}` });
-    return el("figure", { class: "card pane" }, el("figcaption", {}, name), image);
-  };
-  const title = `${system.name}: its blocks drawn back onto the page, for the reference-free estimate`;
-  const legend = note("Orange is on the page but not in the output, blue is only in the output, and grey is in both.");
-  return key && section(title, el("div", { class: "panes" }, ["original", "render", "difference"].map(view)), legend);
-}
-
-/** Links to the list that led here, and to the neighbours in it. */
-function stepper(state, key, list, current) {
-  const place = list.indexOf(current);
-  const step = (id, text, to) =>
-    to != null && el("a", { id, class: "button", href: address({ ...state, [key]: to }) }, text);
-  const from = place < 0 ? null : place - (place % LIST_LENGTH);
+/** A link to the list that led here, and buttons to the neighbours in it. */
+async function stepper(back, title, items, current, addressOf) {
+  const place = items.indexOf(current);
+  const neighbours = [items[place - 1], items[place + 1]].map((item) => item != null && addressOf(item));
+  const from = place < LIST_LENGTH ? null : place - (place % LIST_LENGTH);
   return [
-    el(
-      "a",
-      { class: "button", href: address({ ...state, view: `${key}s`, test: null, page: null, from }) },
-      `All ${key}s`,
+    stepButtons(...(await Promise.all(neighbours))),
+    note(
+      place >= 0 && `${figure(place + 1)} of ${figure(items.length)} in `,
+      link({ ...back, test: null, page: null, list: null, from }, title),
     ),
-    step(
-      "previous",
-      "← Previous",
-      list.findLast((item, i) => (place < 0 ? item < current : i < place)),
-    ),
-    step(
-      "next",
-      "Next →",
-      list.find((item, i) => (place < 0 ? item > current : i > place)),
-    ),
-    place >= 0 && note(`${place + 1} of ${list.length.toLocaleString("en")}`),
   ];
 }
 
-/** The text to mark in an output: the nearest match of a failure, or else what the test wants. */
-function soughtText(wanted = "", why = "") {
-  return (/nearest "(.+?)"(?=:|$)/.exec(why) ?? /"(.+?)"/.exec(wanted))?.[1];
+async function testSteps(state, test) {
+  const to = (other) => testAddress(state, other);
+  if (state.list === "review")
+    return stepper({ ...state, view: "review" }, "the tests to review", listedSuspects(state), test, to);
+  if (state.list === "page") {
+    const tests = testsOfPage(INDEX.pageOf[test]);
+    const [buttons] = await stepper({}, "", tests, test, to);
+    return [buttons, note(`${placeOnPage(test) + 1} of ${tests.length} on this page`)];
+  }
+  return stepper({ ...state, view: "tests" }, "this list", await listedTests(state), test, to);
 }
 
-function everyVerdict(state, test) {
-  const link = (system) =>
-    el("a", { href: address({ ...state, other: system.name }) }, badge(resultOf(system, test)), system.name);
-  const others = SYSTEMS.filter((system) => !chosenSystems(state).includes(system));
-  return others.length > 0 && el("div", { class: "toolbar others" }, note("Put beside it:"), others.map(link));
+/** From the gold, or from the scorer's pairs, or else from where its text was found in the page's text layer. */
+async function placesOf(test, page, verdict) {
+  const { id, places } = await aboutTest(test);
+  const paired = (verdict.pairs ?? []).filter((pair) => pair.box && pair.score < 1).map((pair) => pair.box);
+  if (paired.length || places) return paired.length ? paired : places;
+  const found = IN_REVIEW ? GOLD.places : page.places ? await load(`pictures/${page.places}-places`) : {};
+  return Object.hasOwn(found, id) ? found[id] : [];
+}
+
+async function testView(state) {
+  const test = await testNumbered(state);
+  const [number, page] = [INDEX.pageOf[test], INDEX.pages[INDEX.pageOf[test]]];
+  const failing = SYSTEMS.find((system) => resultOf(system, test) === FAIL);
+  const systems = chosenSystems({ ...state, system: state.system ?? failing?.name });
+  const outputs = await Promise.all(systems.map((system) => loadOutput(system, number)));
+  const verdicts = await Promise.all(systems.map((system) => verdictOf(system, test)));
+  const places = await placesOf(test, page, verdicts[0]);
+  const layer = blockLayer(
+    systems,
+    outputs,
+    verdicts.map(({ place }) => place?.output === "blocks" && place),
+  );
+  const remark = !places.length && "This test has no known place on the page.";
+  const shownAs = (system) =>
+    el(
+      "a",
+      {
+        href: address({ ...state, system: systems[0].name, other: system.name }),
+        title: "Put its output beside the first",
+      },
+      system.name,
+    );
+  const about = [
+    capital(labelName(labelOf("type", test))),
+    " · ",
+    link({ view: "page", page: page.id, system: state.system, other: state.other }, page.id),
+    isReviewed(test) && " · reviewed",
+  ];
+  const lines = systems.map((system) => verdictLine(system, test, { named: true, inFull: true }));
+  const panes = systems.map((system, side) => outputPane(system, outputs[side], { verdict: verdicts[side], side }));
+  return el(
+    "div",
+    { class: "screen" },
+    toolbar(
+      await testSteps(state, test),
+      el("span", { class: "menus" }, systemMenus({ ...state, system: systems[0].name })),
+    ),
+    el(
+      "div",
+      { class: "card test", tabindex: 0 },
+      el("p", { class: "eyebrow" }, about),
+      el("h1", { class: "wanted" }, await wantedText(test, !verdicts.some((verdict) => verdict.equations?.found))),
+      await Promise.all(lines),
+    ),
+    el(
+      "div",
+      { class: "stage" },
+      await picturePane(page, { places, layer, remark, showBlocks: labelOf("family", test) === "family:layout" }),
+      el("div", { class: "outputs" }, await Promise.all(panes)),
+      el(
+        "aside",
+        { class: "card side" },
+        IN_REVIEW && reviewPanel(systems[0], page, (await aboutTest(test)).id, outputs[0]),
+        el(
+          "div",
+          { class: "everyone" },
+          el("h2", {}, "Every parser"),
+          lazily(() => everyVerdict(test, shownAs)),
+          reviewNote(),
+        ),
+      ),
+    ),
+  );
+}
+
+/** The page's tests, those that the chosen systems fail first. */
+async function pageTests(number, systems, state) {
+  const failures = (test) => sum(systems, (system) => resultOf(system, test) === FAIL);
+  const row = async (test) => {
+    const own = await testRow(test, systems, { system: systems[0].name, other: state.other, list: "page" });
+    const passes = sum(SYSTEMS, (system) => resultOf(system, test) === PASS);
+    own.lastChild.textContent = `${labelName(labelOf("type", test))} · passed by ${passes} of ${count(SYSTEMS.length, "parser")}`;
+    return own;
+  };
+  return list(
+    await Promise.all(
+      testsOfPage(number)
+        .sort((a, b) => failures(b) - failures(a))
+        .map(row),
+    ),
+  );
 }
 
 async function pageView(state) {
-  const test = state.test == null ? null : Number(state.test);
-  const number = test == null ? Number(state.page) : INDEX.pageOf[test];
+  const number = pageNumbered(state.page);
   const [page, systems] = [INDEX.pages[number], chosenSystems(state)];
-  if (!page) throw new Error("This report has no such page or test.");
-  const [tests, ...outputs] = await Promise.all([
-    loadTests(number),
-    ...systems.map((system) => loadOutput(system, number)),
-  ]);
-  const place = test == null ? -1 : test - page.first;
-  const { wanted, places = [] } = tests[place] ?? {};
-  const panes = systems.map((system, i) =>
-    outputPane(system, outputs[i], i, number, soughtText(wanted, outputs[i].why[place]), state),
-  );
-  const steps =
-    test == null
-      ? stepper(state, "page", listedPages(state), number)
-      : stepper(state, "test", listedTests(state), test);
-  const row = async (own) =>
-    el("li", {}, el("a", { href: address({ ...state, test: own }) }, await testSummary(own, systems)));
+  const outputs = await Promise.all(systems.map((system) => loadOutput(system, number)));
+  const pane = async (system) =>
+    outputPane(system, await loadOutput(system, number), {
+      sought: state.q,
+      side: system.index,
+      caption: note(pageScores(system, number)),
+    });
+  const to = (other) => ({ ...state, page: INDEX.pages[other].id });
+  const others = SYSTEMS.filter((system) => !systems.includes(system));
   return [
+    toolbar(
+      await stepper({ ...state, view: "pages", q: null }, "pages, from the worst", listedPages(state), number, to),
+      el("span", { class: "menus" }, systemMenus(state)),
+    ),
     el("h1", {}, page.id),
-    el("div", { class: "toolbar" }, steps, systemMenus(state)),
-    test != null && el("div", { class: "card test" }, await testSummary(test, systems), everyVerdict(state, test)),
-    el("div", { class: "panes" }, picture(page, places, systems, outputs, state), await Promise.all(panes)),
+    el(
+      "div",
+      { class: "spread" },
+      await picturePane(page, { layer: blockLayer(systems, outputs, []) }),
+      el(
+        "div",
+        {},
+        IN_REVIEW && el("div", { class: "card side" }, reviewPanel(systems[0], page, null, outputs[0])),
+        el(
+          "div",
+          { class: "panes" },
+          await Promise.all(systems.map(pane)),
+          others.map((system) => lazily(() => pane(system))),
+        ),
+        page.tests > 0 &&
+          section(
+            `${count(page.tests, "test")}, with the verdicts of ${listed(systems.map(({ name }) => name))}`,
+            await pageTests(number, systems, state),
+          ),
+      ),
+    ),
     systems.map((system) => comparison(system, page)),
-    page.tests > 0 &&
-      section("This page's tests", el("ol", { class: "list" }, await Promise.all(testsOfPage(number).map(row)))),
   ];
 }

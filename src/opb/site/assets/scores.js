@@ -1,15 +1,14 @@
-// Selecting tests, and scoring a selection. Intervals and tiers follow analysis/bootstrap.py and leaderboard.py.
+// The index of pages and tests: selecting tests, and a system's share of passes on them.
 "use strict";
 
 const [UNSUPPORTED, FAIL, PASS] = "012";
-const BROWSER_RESAMPLES = 1000;
 
-/** Pages, and tests numbered from 0 in the order of their pages. */
+/** Pages and tests, both numbered from 0. A page's tests follow each other. */
 let INDEX;
 
 async function loadIndex() {
-  const { pages, labels, results, extra } = await load("index");
-  if (INDEX) return;
+  const { pages, labels, results, credits, extra } = await load("index");
+  if (INDEX?.pages === pages) return;
   const pageOf = new Uint32Array(results[0].length);
   let first = 0;
   pages.forEach((page, number) => {
@@ -17,108 +16,101 @@ async function loadIndex() {
     pageOf.fill(number, first, (first += page.tests));
   });
   const members = Object.entries(labels).map(([label, steps]) => {
-    let test = 0;
-    return [label, Uint32Array.from(steps, (step) => (test += step))];
+    const tests = new Uint32Array(steps);
+    for (let i = 1; i < tests.length; i++) tests[i] += tests[i - 1];
+    return [label, tests];
   });
-  INDEX = { pages, pageOf, results, extra, labels: new Map(members) };
+  INDEX = { pages, pageOf, results, credits, extra, labels: new Map(members), remembered: new Map() };
+}
+
+/** What `make` gives, worked out once for each index. */
+function remembered(key, make) {
+  if (!INDEX.remembered.has(key)) INDEX.remembered.set(key, make());
+  return INDEX.remembered.get(key);
 }
 
 const resultOf = (system, test) => INDEX.results[system.index][test];
+const creditOf = (system, test) => (resultOf(system, test) === PASS ? 1 : (INDEX.credits[system.index][test] ?? 0));
+const labelsOfKind = (kind) => [...INDEX.labels.keys()].filter((label) => label.startsWith(`${kind}:`));
+const labelOf = (kind, test) => labelsOfKind(kind).find((label) => flagsOf(label)[test]);
+const testsOfPage = (page) => range(INDEX.pages[page].first, INDEX.pages[page].first + INDEX.pages[page].tests);
+const documentOf = (test) => INDEX.pages[INDEX.pageOf[test]].document;
 
-/** For each test, how many of these labels it has. */
-function labelCounts(labels) {
-  const counts = new Uint8Array(INDEX.pageOf.length);
-  for (const label of labels) for (const test of INDEX.labels.get(label) ?? []) counts[test]++;
-  return counts;
+/** For each test, whether it has a label. */
+function flagsOf(label) {
+  if (!INDEX.labels.has(label)) throw new Error(`No test in this report is marked "${labelName(label)}".`);
+  return remembered(label, () => {
+    const flags = new Uint8Array(INDEX.pageOf.length);
+    for (const test of INDEX.labels.get(label)) flags[test] = 1;
+    return flags;
+  });
 }
 
-/** The tests with all of the chosen labels (or any, by `match`), and in one of the slices `within`. */
-function selectTests({ label, within, match, shared }) {
-  const [chosen, inside] = [labelCounts(label), labelCounts(within)];
-  const needed = match === "any" ? Math.min(1, label.length) : label.length;
-  const tests = [...chosen.keys()].filter((test) => chosen[test] >= needed && (inside[test] || !within.length));
-  return shared ? sharedTests(tests) : tests;
+function withLabel(tests, label) {
+  const flags = flagsOf(label);
+  return tests.filter((test) => flags[test]);
 }
 
-/** Those that every system can take, so that a ranking compares like with like. All, if there are none. */
-function sharedTests(tests) {
-  const shared = tests.filter((test) => INDEX.results.every((results) => results[test] !== UNSUPPORTED));
-  return shared.length ? shared : tests;
+function withAnyLabel(tests, labels) {
+  const flags = labels.map(flagsOf);
+  return tests.filter((test) => flags.some((own) => own[test]));
+}
+
+/** One scorer's tests that have the chosen labels (all, or any by `match`), and all those `within`, a family and a type. */
+function selectTests({ scorer = BOARD.scorer, label = [], match, within = [], family, type }) {
+  const all = INDEX.labels.get(`scorer:${scorer}`);
+  if (!all) throw new Error(`This report has no tests of the scorer "${scorer}".`);
+  const chosen = match === "any" && label.length ? withAnyLabel(all, label) : label.reduce(withLabel, all);
+  return [...within, family && `family:${family}`, type && `type:${type}`].filter(Boolean).reduce(withLabel, chosen);
 }
 
 /** A system's share of passes, or null if it can take none of the tests. */
 function shareOf(system, tests) {
-  let [passes, taken] = [0, 0];
-  for (const test of tests) {
-    passes += resultOf(system, test) === PASS;
-    taken += resultOf(system, test) !== UNSUPPORTED;
+  const [results, credits] = [INDEX.results[system.index], INDEX.credits[system.index]];
+  const inPart = remembered(`in part ${system.index}`, () => Object.keys(credits).length > 0);
+  let [passed, credit, taken] = [0, 0, 0];
+  for (let i = 0; i < tests.length; i++) {
+    const result = results[tests[i]];
+    if (result === PASS) passed++;
+    else if (inPart) credit += credits[tests[i]] ?? 0;
+    if (result !== UNSUPPORTED) taken++;
   }
-  return taken ? { score: passes / taken, tests: taken } : null;
+  return taken ? { score: (passed + credit) / taken, passed, tests: taken, unsupported: tests.length - taken } : null;
 }
 
-/** How often each of `size` documents is drawn, in each resample. Seeded, so a link shows everyone the same. */
-function* resamples(size) {
-  let state = BOARD.resampling.seed + 1;
-  for (let resample = 0; resample < BROWSER_RESAMPLES; resample++) {
-    const weights = new Uint8Array(size);
-    for (let draw = 0; draw < size; draw++) {
-      state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-      weights[Math.floor((state / 2 ** 32) * size)]++;
-    }
-    yield weights;
-  }
+/** How many documents some tests are from. They count as fewer when a few of them hold most of the tests. */
+function evidenceOf(tests) {
+  const sizes = new Map();
+  for (const test of tests) sizes.set(documentOf(test), (sizes.get(documentOf(test)) ?? 0) + 1);
+  const effective = tests.length ** 2 / sum([...sizes.values()], (size) => size * size);
+  return { tests: tests.length, documents: sizes.size, effective, thin: effective < REPORT.thin };
 }
 
-/** Each system's share of passes with its interval, or null if it cannot take all of the tests. */
-function scoresWithIntervals(tests) {
-  const byDocument = [...Map.groupBy(tests, (test) => INDEX.pages[INDEX.pageOf[test]].document).values()];
-  const sizes = Uint32Array.from(byDocument, (own) => own.length);
-  const weigh = (weights, counts) => {
-    let sum = 0;
-    for (let i = 0; i < weights.length; i++) sum += weights[i] * counts[i];
-    return sum;
-  };
-  const passes = SYSTEMS.map((system) =>
-    Uint32Array.from(byDocument, (own) => own.filter((test) => resultOf(system, test) === PASS).length),
+/** The sets of tests that a measure is the mean over, as in `headline_parts`. With no ranked test, any family counts. */
+function partsOf(tests, measure) {
+  const parts = (labels, among) =>
+    labels.map((label) => ({ label, tests: withLabel(among, label) })).filter((part) => part.tests.length);
+  const families = parts(labelsOfKind("family"), tests);
+  const among = (names) => names.flatMap((name) => families.filter((part) => part.label === `family:${name}`));
+  if (measure === "text_tables") return BOARD.families.includes("layout") ? among(["text", "tables"]) : [];
+  const ranked = among(BOARD.families);
+  if (!ranked.length) return families;
+  if (measure === "families" || !labelsOfKind("group").length) return ranked;
+  return parts(
+    labelsOfKind("group"),
+    withAnyLabel(
+      tests,
+      ranked.map((part) => part.label),
+    ),
   );
-  const draws = SYSTEMS.map(() => []);
-  for (const weights of resamples(sizes.length)) {
-    const drawn = weigh(weights, sizes);
-    passes.forEach((counts, i) => draws[i].push(weigh(weights, counts) / drawn));
-  }
-  const effective = tests.length ** 2 / sizes.reduce((sum, size) => sum + size * size, 0);
-  const missed = 1 - BOARD.resampling.level;
-  const unseen = 1 - missed ** (1 / sizes.length);
-  return SYSTEMS.map((system, i) => {
-    const share = shareOf(system, tests);
-    if (share?.tests !== tests.length) return null;
-    const [{ score }, sorted] = [share, Float64Array.from(draws[i]).sort()];
-    const bound = (at) => score + (sorted[Math.round(at * (sorted.length - 1))] - score) * (1 + 2 / effective);
-    const low = Math.max(0, Math.min(bound(missed / 2), score * (1 - unseen)));
-    const high = Math.min(1, Math.max(bound(1 - missed / 2), score + (1 - score) * unseen));
-    return { ...share, low, high, documents: sizes.length, thin: effective < REPORT.thin };
-  });
 }
 
-/** The systems as the leaderboard has them, but scored and ranked on the chosen tests. */
-function rerank(state) {
-  const mine = scoresWithIntervals(selectTests({ ...state, shared: true }));
-  const parts = SCORE_COLUMNS.map(({ key, within }) => [key, selectTests({ ...state, within })]);
-  const rescored = SYSTEMS.map((system, i) => {
-    const scores = { mine: mine[i], ...Object.fromEntries(parts.map(([key, tests]) => [key, shareOf(system, tests)])) };
-    return { ...system, ranked_by: "mine", scores };
-  });
-  const ranked = rescored.filter((system) => system.scores.mine);
-  ranked.sort((a, b) => b.scores.mine.score - a.scores.mine.score);
-  let leader;
-  for (const system of ranked) {
-    const { score, high } = system.scores.mine;
-    system.rank = 1 + ranked.filter((other) => other.scores.mine.score > score).length;
-    system.tier = leader?.tier ?? 0;
-    if (!leader || high < leader.scores.mine.low) (leader = system).tier++;
+/** For each test, the share of a system's score that hangs on it. */
+function weightsOf(system, parts) {
+  const weights = new Float64Array(INDEX.pageOf.length);
+  for (const { tests } of parts) {
+    const weight = 1 / parts.length / shareOf(system, tests).tests;
+    for (const test of tests) if (resultOf(system, test) !== UNSUPPORTED) weights[test] = weight;
   }
-  return ranked;
+  return weights;
 }
-
-const RANKED = ["family:text", "family:tables", "family:layout"];
-const SCORE_COLUMNS = RANKED.map((label) => ({ key: labelName(label), within: [label] }));
