@@ -1,7 +1,7 @@
 """Intervals by resampling documents, since one document's tests fail together.
 
 Each document's passes and tests are counted once; a resample only weighs those counts, so all of the runs and all of
-the resamples of a slice are one product of matrices. `site/assets/scores.js` follows the same rule in the browser.
+the resamples of a slice are one product of matrices. `site/assets/ranking.js` follows the same rule in the browser.
 """
 
 from collections.abc import Callable, Sequence

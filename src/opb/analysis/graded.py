@@ -1,14 +1,11 @@
 """Runs with current grades, for everything that reads results."""
 
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from opb.dataset.dataset import Dataset
-from opb.dataset.manifest import Row
 from opb.dataset.sources import locate
 from opb.errors import OpbError
 from opb.grading.ensure import ensure_graded
@@ -38,12 +35,6 @@ class GradedRun(msgspec.Struct, eq=False):
     def extra_scorers(self) -> dict[str, Summary]:
         """The other scorers that have a score."""
         return {name: each for name, each in self.summaries.items() if not each["ranks"] and each["pages"]}
-
-    def prediction_files(self, rows: Sequence[Row]) -> dict[str, Path]:
-        """By page id. Empty if every page failed, or if only the grades were kept."""
-        with suppress(OpbError):
-            return {s.row.page_id: s.file for s in self.folder.sources(self.dataset, rows) if s.file}
-        return {}
 
 
 class Datasets:
