@@ -22,7 +22,7 @@ from opb.unit_tests.page import Box, Page
 
 PIECE = 8  # words that are confirmed together
 COPIES = 50  # of one cell's text, among which its neighbours are sought
-BESIDE, ABOVE_OR_BELOW = ("left", "right", "row_groups"), ("up", "down", "top_heading")
+BESIDE = ("left", "right", "row_groups", "left_heading")  # every other relation of a cell runs up or down
 
 
 class Outputs(NamedTuple):
@@ -111,14 +111,15 @@ def _stands_as_claimed(question: Question, finder: Finder) -> bool:
         return [around(lines) for lines in copies]
 
     cell = boxes(question.args["cell"])
+
+    def any_in_line(relation: str, others: list[Box]) -> bool:
+        start, end = (1, 3) if relation in BESIDE else (0, 2)
+        return any(one[start] < other[end] and other[start] < one[end] for one, other in product(cell, others))
+
     for relation, given in question.args.items():
-        for arg in given if isinstance(given, list) else [given]:
-            if "text" in arg and not any(_in_line(relation, *pair) for pair in product(cell, boxes(arg))):
-                return False
+        found = [boxes(arg) for arg in (given if isinstance(given, list) else [given]) if "text" in arg]
+        in_line = [any_in_line(relation, others) for others in found]
+        # Of a heading's words, and of the labels of a row, one in line with the cell is enough.
+        if found and not (all(found) and any(in_line)):
+            return False
     return True
-
-
-def _in_line(relation: str, one: Box, other: Box) -> bool:
-    if relation in BESIDE:
-        return one[1] < other[3] and other[1] < one[3]
-    return relation not in ABOVE_OR_BELOW or (one[0] < other[2] and other[0] < one[2])

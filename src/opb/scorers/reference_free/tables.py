@@ -11,11 +11,13 @@ from opb.ocr.reading import SHORT, Line
 from opb.scorers.reference_free.output import Output
 from opb.unit_tests.derive.places import squeezed
 
-LEAST_CELLS, CERTAIN_CELLS = 4, 12
+LEAST_CELLS, CERTAIN_CELLS = 4, 8
 MAX_LINES = 3000  # each is compared with all others
 FOUND = 0.6  # the share of cells that a right output has just as they were read, on a poor scan too
 IN_CELLS = 0.8  # of those, the share that it has in cells: the finder takes in some text around a table
-_NUMBER = regex.compile(r"[-–−+(]?\p{Sc}? ?\d[\d., ]*\)? ?[%\p{Sc}]?")
+_AMOUNT = regex.compile(r"[-–−+(△▲]? ?\p{Sc}? ?\d[\d., ]*\d\)? ?([%\p{Sc}]|\p{Han}{1,3})?")
+_WORDED = regex.compile(r"\p{Latin}{3}|\p{Latin}\d\d|[\p{L}--\p{Latin}--\p{Greek}]{2}|\p{Greek}{4}", regex.V1)
+_OPERATOR = regex.compile(r"[\p{Sm}--[+−±×<>|~]]", regex.V1)
 
 
 class Fate(NamedTuple):
@@ -24,24 +26,24 @@ class Fate(NamedTuple):
     lost: float
     flattened: float
     certainty: float  # that it is a table
-    letters: int
+    cells: int
 
 
 def fates(lines: list[Line], output: Output) -> list[Fate]:
-    # A table poured into one column is as flat as a paragraph, and so is one whose rows are each one cell.
+    # A table poured into one column is as flat as a paragraph.
     grids = [table for table in output.tables if any(cell.columns.start for cell in table)]
     in_grids = " ".join(squeezed(cell.text) for table in grids for cell in table)
     found = []
     for table in find(lines):
-        cells = [line.letters for line in table if len(line.letters) > 1 and not line.doubted]
-        if size := sum(map(len, cells)):
-            # A word or a year that the prose has too says nothing of whether the table is there.
-            prose = " ".join(line.letters for line in lines if line not in table)
-            own = [cell for cell in cells if cell not in prose] or cells
+        inside = set(map(id, table))
+        prose = " ".join(line.letters for line in lines if id(line) not in inside)
+        cells = [line.letters for line in table if not line.doubted]
+        # A word or a year that the prose has too says nothing of whether the table is there.
+        if own := [cell for cell in cells if cell not in prose] or cells:
             there = min(1, _share(own, output.letters) / FOUND)
             written = [cell for cell in own if cell in output.letters]
             flat = 1 - min(1, _share(written, in_grids) / IN_CELLS) if written else 0
-            found.append(Fate(1 - there, there * flat, min(1, len(table) / CERTAIN_CELLS), size))
+            found.append(Fate(1 - there, there * flat, min(1, len(cells) / CERTAIN_CELLS), len(cells)))
     return found
 
 
@@ -50,11 +52,11 @@ def _share(cells: list[str], text: str) -> float:
 
 
 def find(lines: list[Line]) -> list[list[Line]]:
-    """Each table's cells: short lines that stand in rows and columns with others.
+    """Each table's cells: short words and amounts that stand in rows and columns with others.
 
-    Two columns make a table only within a frame, or if one of them is of numbers, row upon row.
+    Two columns make a table only within a frame, or if one of them holds amounts.
     """
-    lines = [line for line in lines[:MAX_LINES] if line.letters and not line.in_picture]
+    lines = [line for line in lines[:MAX_LINES] if line.letters]
     if len(lines) < LEAST_CELLS:
         return []
     left, top, right, bottom = np.array([line.box for line in lines], np.float32).T
@@ -65,14 +67,35 @@ def find(lines: list[Line]) -> list[list[Line]]:
     aligned = np.any([np.abs(edge - edge[:, None]) < height / 2 for edge in (left, across, right)], axis=0)
     same_column = aligned & (apart < 6 * height)
 
-    framed = np.array([line.framed for line in lines])
-    cells: Pixels = np.array([len(line.text) < SHORT for line in lines]) & (framed | (same_row.sum(axis=1) >= 3))
+    def in_row(among: Pixels) -> Pixels:
+        return np.count_nonzero(same_row & among, axis=1)
+
+    def in_column(among: Pixels) -> Pixels:
+        return np.count_nonzero(same_column & among, axis=1)
+
+    amount = np.array([bool(_AMOUNT.fullmatch(line.text)) for line in lines])
+    worded = np.array([bool(_WORDED.search(line.text)) and not _OPERATOR.search(line.text) for line in lines])
+    short, framed = np.array([(len(line.text) < SHORT, line.framed) for line in lines]).T
+    cells = short & (framed | (same_row.sum(axis=1) >= 3))
     for _ in range(3):
-        cells = cells & ((same_row & cells).sum(axis=1) >= 2) & ((same_column & cells).sum(axis=1) >= 3)
-    labelled = (same_row & (right < left[:, None]) & [not _NUMBER.fullmatch(line.text) for line in lines]).any(axis=1)
-    amounts = labelled & [bool(_NUMBER.fullmatch(line.text)) and len(line.letters) > 2 for line in lines]
-    cells |= amounts & ((same_column & amounts).sum(axis=1) >= 3)
+        cells &= (in_row(cells) >= 2) & (in_column(cells) >= 3 - framed)
+    labels = same_row & worded & (right < left[:, None])
+    amounts = amount & labels.any(axis=1)
+    amounts &= (in_column(amounts) >= 3) | ((in_column(amounts) >= 2) & ((in_row(amounts) >= 2) | framed))
+    cells |= amounts | (labels[amounts].any(axis=0) & short)
 
     _, table_of = connected_components((same_row | same_column) & cells & cells[:, None], directed=False)
-    tables = [[lines[n] for n in np.flatnonzero(cells & (table_of == table))] for table in np.unique(table_of[cells])]
-    return [table for table in tables if len(table) >= LEAST_CELLS]
+    coded = np.array([bool(regex.search(r"\d{3}", line.text)) for line in lines])
+    plain = cells & (amount | worded | coded)  # the pieces of a formula stand in rows and columns too
+    tables = [
+        [lines[n] for n in np.flatnonzero(plain & (table_of == table))]
+        for table in np.unique(table_of[plain])
+        if np.mean(plain[table_of == table]) > 0.4
+    ]
+    return [table for table in tables if len(table) >= LEAST_CELLS and not _is_pictured(table)]
+
+
+def _is_pictured(table: list[Line]) -> bool:
+    """Whether it is part of a screenshot or a chart. A shaded table looks like one, but has many unlike amounts."""
+    amounts = {line.text for line in table if _AMOUNT.fullmatch(line.text) and len(line.letters.strip("0")) > 1}
+    return 2 * sum(line.in_picture for line in table) > len(table) and len(amounts) < max(12, len(table) / 3)
