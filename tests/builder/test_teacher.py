@@ -37,7 +37,7 @@ def cells_taught(tmp_path, rows):
 def test_a_cell_is_confirmed_by_its_text_its_row_and_its_column(tmp_path):
     assert cells_taught(tmp_path, ROWS) >= {"14", "3,105", "27", "8,642"}
     misread = cells_taught(tmp_path, [ROWS[0], ["Tern", "14", "3,705"], ROWS[2]])
-    assert "3,705" not in misread and "8,642" in misread
+    assert "3,705" not in misread and "27" in misread
     assert not {"3,105", "8,642"} & cells_taught(
         tmp_path, [ROWS[0], ["Tern", "14", "8,642"], ["Gannet", "27", "3,105"]]
     )

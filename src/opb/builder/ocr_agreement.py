@@ -55,7 +55,7 @@ def read(page: SourcePage, known: Sequence[Evidence], languages: str = "eng") ->
         whole=False,
         passages=passages,
         numbers=numbers,
-        words=[Passage(line.text, place=(line.place,)) for line in lines],
+        words=[Passage(word, place=(line.place,)) for line in lines for word in line.text.split()],
     )
 
 

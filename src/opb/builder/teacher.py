@@ -21,7 +21,7 @@ from opb.unit_tests.derive.places import Finder, around, squeezed
 from opb.unit_tests.page import Box, Page
 
 PIECE = 8  # words that are confirmed together
-COPIES = 50  # of one cell's text, among which its neighbours are sought
+COPIES = 50  # of one text, among which a cell's neighbours are sought
 BESIDE = ("left", "right", "row_groups", "left_heading")  # every other relation of a cell runs up or down
 
 
@@ -45,7 +45,7 @@ class Teacher:
         second = self.second_reader if self.second_reader and page.path.name in self.second_reader.files else None
         if second:
             blocks = second.of(page).get("blocks") or []
-            words = [Passage(block["text"], place=(tuple(block["bbox"]),)) for block in blocks]
+            words = [Passage(word, place=(tuple(each["bbox"]),)) for each in blocks for word in each["text"].split()]
         elif layer:
             words = layer.words
         else:
@@ -61,27 +61,29 @@ class Teacher:
 def _confirmed(claimed: Evidence, words: list[Passage], *, has_text_tests: bool) -> Evidence:
     finder = Finder(words)
 
-    def is_there(text: str) -> bool:
-        return bool(key := squeezed(text)) and key in finder.key
-
     def in_order(before: Passage, after: Passage) -> bool:
         return 0 <= finder.key.find(squeezed(before.text)) < finder.key.find(squeezed(after.text))
 
-    pieces = [piece for passage in claimed.passages for piece in _pieces(passage) if is_there(piece.text)]
-    pieces = [piece for piece in pieces if not in_margin(around(finder.copies(piece.text)[0]))]
+    pieces = [piece for passage in claimed.passages for piece in _pieces(passage)]
+    pieces = [piece for piece in pieces if not all(map(in_margin, _boxes(piece.text, finder)))]
     ends = [(_ending(before), _beginning(after)) for before, after in claimed.orders]
     return Evidence(
         claimed.derivation,
         claimed.html,
-        "\n".join(word.text for word in words) if has_text_tests else claimed.text,
+        claimed.text,
         whole=False,
         passages=[] if has_text_tests else pieces,
         numbers=[] if has_text_tests else pieces,
         orders=[pair for pair in ends if in_order(*pair)],
         cells=[cell for cell in claimed.cells if _stands_as_claimed(cell, finder)],
-        equations=[latex for latex in claimed.equations if is_there(_symbols(latex))],
+        equations=[latex for latex in claimed.equations if _boxes(_symbols(latex), finder)],
         words=words,
     )
+
+
+def _boxes(text: str, finder: Finder) -> list[Box]:
+    """Where the page has just these letters and digits."""
+    return [around(lines) for lines in finder.copies(text)[:COPIES]] if squeezed(text) in finder.key else []
 
 
 def _pieces(passage: Passage) -> Iterator[Passage]:
@@ -105,19 +107,16 @@ def _symbols(latex: str) -> str:
 
 def _stands_as_claimed(question: Question, finder: Finder) -> bool:
     """Whether the page has each text of a cell's test, and its neighbours in the cell's own row or column."""
-
-    def boxes(arg: Mapping[str, Any]) -> list[Box]:
-        copies = finder.copies(arg["text"])[:COPIES] if squeezed(arg["text"]) in finder.key else []
-        return [around(lines) for lines in copies]
-
-    cell = boxes(question.args["cell"])
+    cell = _boxes(question.args["cell"]["text"], finder)
 
     def any_in_line(relation: str, others: list[Box]) -> bool:
         start, end = (1, 3) if relation in BESIDE else (0, 2)
         return any(one[start] < other[end] and other[start] < one[end] for one, other in product(cell, others))
 
     for relation, given in question.args.items():
-        found = [boxes(arg) for arg in (given if isinstance(given, list) else [given]) if "text" in arg]
+        found = [
+            _boxes(arg["text"], finder) for arg in (given if isinstance(given, list) else [given]) if "text" in arg
+        ]
         in_line = [any_in_line(relation, others) for others in found]
         # Of a heading's words, and of the labels of a row, one in line with the cell is enough.
         if found and not (all(found) and any(in_line)):
