@@ -68,7 +68,7 @@ def test_the_parser_that_reads_the_scans_wins_and_the_evidence_is_named(advise):
     use, said = advise({"reads": lambda name: ALL, "skips": digital_only})
     assert use == "reads"
     assert said.startswith("Use reads.\nreads leads skips by")
-    assert "12 pages on the PDF's text layer; 7 pages on the amount of ink alone" in said
+    assert "the PDF's text layer on 12 pages and the amount of ink alone on 7 pages" in said
     assert "whether the text read from 7 scans is right" in said
 
 

@@ -48,7 +48,7 @@ def test_widening_buys_only_the_new_pages_and_leaves_ordinary_runs(opb, server):
     Path("docs/locked.pdf").write_bytes(encrypted())
     pick = f"pick docs --systems gemini,openrouter {server.flags}"
     said = " ".join(opb(f"{pick} --pages 2").split())
-    assert "sampled from 3 pages" in said and "1 file or page that could not be opened" in said
+    assert "a sample of the folder's 3 pages" in said and "1 file or page that could not be opened" in said
     assert "locked.pdf" in Path("docs-pick/skipped.txt").read_text()
     assert server.calls == 4
     opb(f"{pick} --all")

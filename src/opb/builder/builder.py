@@ -30,7 +30,7 @@ TWIN = "scanned_twin"  # the tag of a twin's tests
 BASES = {
     "authored": "an answer file or your own tests",
     "text_layer": "the PDF's text layer",
-    TWIN: "the text layer of the page that was scanned",
+    TWIN: "a scanned twin's digital original",
     makers.TEACHER: "the teacher's confirmed output",
     makers.OCR: "what two OCR engines agree on",
     ink.DERIVATION: "the amount of ink alone",
@@ -66,9 +66,9 @@ class _Plan(NamedTuple):
     outputs: tuple[str, ...]  # that parsers are asked for
 
 
-def usual_sources(languages: str = "eng", teacher: Source | None = None) -> list[Source]:
-    """Each is shown what those before it found, and outranks them. `languages` are Tesseract's."""
-    ocr = None if ocr_agreement.missing() else partial(ocr_agreement.read, languages=languages)
+def usual_sources(languages: str | None = "eng", teacher: Source | None = None) -> list[Source]:
+    """Each is shown what those before it found, and outranks them. `languages` are Tesseract's; None turns OCR off."""
+    ocr = partial(ocr_agreement.read, languages=languages) if languages and not ocr_agreement.missing() else None
     return [source for source in (text_layer.read, ocr, teacher, answer_file.read, ink.read) if source]
 
 
@@ -112,6 +112,7 @@ def build(
         built.notes += added.notes
         done += len(part.numbers)
         progress(done, total)
+    built.notes = list(dict.fromkeys(built.notes))
     if not built.rows:
         raise OpbError("\n".join([*built.notes, f"{source}: holds no PDF or image that can be read"]))
     write_manifest(built.rows, out / "manifest.parquet")
@@ -232,7 +233,10 @@ def _write_tests(plan: _Plan, row: Row, derived: list[Json], transcript: str | N
     built.tests.update(test.get("derivation") or "authored" for test in tests)
     built.counts.update(untested=int(not tests), edited=edited)
     if tests:
-        built.bases[row.page_id] = Counter(map(_basis, tests)).most_common(1)[0][0]
+        kinds = Counter(map(_basis, tests))
+        if kinds.total() - kinds[ink.DERIVATION] >= 3:  # then ink only fills up
+            del kinds[ink.DERIVATION]
+        built.bases[row.page_id] = kinds.most_common(1)[0][0]
     return tests
 
 

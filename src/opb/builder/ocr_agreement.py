@@ -12,6 +12,7 @@ from rapidfuzz.distance import Indel
 from opb.builder import ink
 from opb.builder.source import SourcePage
 from opb.dataset import makers
+from opb.errors import OpbError
 from opb.unit_tests.derive.evidence import UNSPACED, Evidence, Passage, as_html, letters
 from opb.unit_tests.page import Box
 
@@ -33,7 +34,10 @@ def missing() -> list[str]:
 def read(page: SourcePage, known: Sequence[Evidence], languages: str = "eng") -> Evidence | None:
     if not ink.unread(page, known):
         return None
-    from opb.ocr.reading import read_page  # needs the extra
+    try:
+        from opb.ocr.reading import read_page
+    except ImportError as error:  # as when OpenCV lacks a system library
+        raise OpbError(f"RapidOCR cannot be loaded ({error})") from error
 
     lines, others = (read_page(page.path, reader, languages).lines for reader in ("rapidocr", "tesseract"))
     broken = [line.box for line in [*lines, *others] if line.text.endswith(("-", "¬"))]

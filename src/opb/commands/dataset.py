@@ -25,6 +25,7 @@ def evidence_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scans", action="store_true", help="add a scanned twin of each digital page, to test OCR")
     parser.add_argument("--teacher", metavar="SYSTEM", help="derive more tests from this strong parser's output")
     parser.add_argument("--languages", default="eng", metavar="LIST", help="Tesseract's, as in eng+deu (default: eng)")
+    parser.add_argument("--no-ocr", action="store_true", help="test scans by their ink alone, which is much quicker")
     parser.add_argument("--budget", type=float, metavar="USD", help="for all paid parsers together (default: 1)")
     parser.add_argument(
         "--set",
@@ -36,7 +37,9 @@ def evidence_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def recipe(args: argparse.Namespace) -> Recipe:
-    return Recipe(pages=args.pages, scans=args.scans, teacher=args.teacher, languages=args.languages)
+    return Recipe(
+        pages=args.pages, scans=args.scans, teacher=args.teacher, ocr=not args.no_ocr, languages=args.languages
+    )
 
 
 def run(args: argparse.Namespace) -> None:

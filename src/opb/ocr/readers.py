@@ -104,6 +104,8 @@ def _upside_down(lines: list[Pixels]) -> bool:
 def _rapidocr() -> Any:
     cv2.setNumThreads(1)  # pages already run side by side
     models = Path(rapidocr.__file__).parent / "models"
+    if not (models / "PP-OCRv6_det_small.onnx").exists():
+        raise OpbError(f"RapidOCR {metadata.version('rapidocr')} lacks the models that opb reads with: install 3.10")
     return rapidocr.RapidOCR(
         params={
             # Named paths keep RapidOCR to the models in its wheel: it downloads nothing.

@@ -35,6 +35,12 @@ class Advice:
         return [*self.found.lead.rivals, *self.found.flattered_over]
 
     @cached_property
+    def contenders(self) -> list[str]:
+        """The leader and its rivals, less those that skip scans if others read them."""
+        names = [self.leader, *self.rivals]
+        return list(filter(self.found.reads_scans, names)) or names
+
+    @cached_property
     def scan_reader(self) -> str | None:
         """The parser for the scans, if the leader does not read them and another does."""
         best = self.found.best_on(self.found.scans & self.found.ranked)
@@ -53,21 +59,21 @@ class Advice:
 
     def _choice(self) -> Iterator[str]:
         found, leader = self.found, self.leader
-        only_digital = not found.reads_scans(leader)
-        if only_digital and found.scans.all() and not self.scan_reader:
+        if found.scans.all() and not found.reads_scans(leader) and not self.scan_reader:
             yield f"Use none of these parsers: your pages are scans, and none reads them. {self._get_a_reader()}"
             return
-        where = " for digital pages" if only_digital else ""
+        first, *others = self.contenders
         if not found.lead.gaps:
             yield f"Only {leader} was tried, so there is nothing to compare it with."
         elif self.rivals:
-            yield f"There is no clear winner{where}: the evidence cannot separate {listed([leader, *self.rivals])}."
-            cheapest = self._cheapest()
-            cheaper = "" if cheapest == leader else f", or {cheapest}, which costs the least"
-            yield f"If you must choose now, take {leader}, which no other outscores{cheaper}."
+            yield f"There is no clear winner: the evidence cannot separate {listed([leader, *self.rivals])}."
+            why = "which no other outscores" if first == leader else "which reads the scans"
+            cheapest = self._cheapest(first, others)
+            cheaper = "" if cheapest == first else f", or {cheapest}, which costs the least"
+            yield f"If you must choose now, take {first}, {why}{cheaper}."
         else:
-            yield f"Use {leader}{where}."
-        if only_digital:
+            yield f"Use {leader}." if found.reads_scans(leader) else f"Use {leader} for digital pages."
+        if not found.reads_scans(leader):
             scans = _count(found.pages(found.scans), "scan")
             unread = f"{leader} read nothing on {found.unread_scans(leader):,} of {scans}"
             if self.scan_reader:
@@ -79,12 +85,12 @@ class Advice:
         install = "Install Tesseract and run again, or add" if "tesseract" in self.not_installed else "Add"
         return f"{install} a parser with strong OCR, as with --also mistral."
 
-    def _cheapest(self) -> str:
-        """The leader, unless a rival costs at most half as much."""
-        prices = {name: self.found.entries[name].usd_per_1000_pages for name in [self.leader, *self.rivals]}
+    def _cheapest(self, first: str, others: Sequence[str]) -> str:
+        """The first, unless another costs at most half as much."""
+        prices = {name: self.found.entries[name].usd_per_1000_pages for name in [first, *others]}
         known = {name: price for name, price in prices.items() if price is not None}
-        cheapest = min(known, key=known.__getitem__, default=self.leader)
-        return cheapest if self.leader in known and 2 * known[cheapest] < known[self.leader] else self.leader
+        cheapest = min(known, key=known.__getitem__, default=first)
+        return cheapest if first in known and 2 * known[cheapest] < known[first] else first
 
     def _lead(self) -> Iterator[str]:
         yield from self.found.board.statement
@@ -108,7 +114,8 @@ class Advice:
             yield f"{leader} returned nothing on {empty:,} of {_count(found.board.pages, 'page')}."
 
     def _cost(self) -> Iterator[str]:
-        for name in dict.fromkeys(filter(None, [self.leader, self._cheapest(), self.scan_reader])):
+        first, *others = self.contenders
+        for name in dict.fromkeys(filter(None, [first, self._cheapest(first, others), self.scan_reader])):
             entry = self.found.entries[name]
             price = None if entry.usd_per_1000_pages is None else f"${dollars(entry.usd_per_1000_pages)}"
             if entry.cpu_seconds is not None:
@@ -122,9 +129,10 @@ class Advice:
 
     def _basis(self) -> Iterator[str]:
         built, score = self.found.built, self.found.lead.scores[self.leader]
-        sample = f", sampled from {built.found:,} pages" if self._unused_pages() else ""
-        bases = "; ".join(f"{_count(count, 'page')} on {words}" for count, words in built.evidence())
-        yield f"This rests on {_count(score.tests, 'test')} of {_count(score.documents, 'document')}{sample}: {bases}."
+        sample = f", on a sample of the folder's {built.found:,} pages" if self._unused_pages() else ""
+        bases = listed([f"{words} on {_count(count, 'page')}" for count, words in built.evidence()], most=9)
+        yield f"This rests on {_count(score.tests, 'test')} in {_count(score.documents, 'document')}{sample}."
+        yield f"They come from {bases}."
         if makers := [entry.name for entry in self.found.board.systems if entry.made_tests and not entry.is_teacher]:
             yield f"★ {listed(makers)} helped to make tests, and so pass them more easily."
         if self.recipe.teacher:
@@ -144,6 +152,7 @@ class Advice:
         if by_ink := sum(built.bases[page] == ink.DERIVATION for page in built.scans & built.bases.keys()):
             wanted = listed([ENGINES[name] for name in missing]) if (missing := ocr_agreement.missing()) else None
             remedy = f"install {wanted}" if wanted else "check --languages, or use --teacher"
+            remedy = remedy if self.recipe.ocr else "leave out --no-ocr"
             gaps.append(f"whether the text read from {_count(by_ink, 'scan')} is right ({remedy})")
         if not found.scans.any():
             gaps.append("OCR (--scans adds a scanned twin of each page)")
@@ -179,10 +188,12 @@ class Advice:
             yield f"{pair} are so close that more pages would hardly separate them. Try {evidence}."
             return
         needed = math.ceil(max(needed, 1.5 * gap.documents) / 10) * 10
-        if found.built.documents > gap.documents and self._unused_pages():
-            how = f"run again with --pages {needed}" if needed < found.built.found else "run again with --all"
+        if needed <= found.built.documents:
+            how = f"run again with --pages {needed}"
+        elif self._unused_pages():
+            how = f"the folder has {found.built.documents:,}, so run again with --all, or add more"
         else:
-            how = "add documents to the folder, since the pages of one count as one"
+            how = "add documents to the folder"
         yield f"If the gap holds, about {needed:,} documents would separate {pair}: {how}. Or try {evidence}."
 
     def _unused_pages(self) -> int:

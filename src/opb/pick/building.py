@@ -20,6 +20,7 @@ class Recipe:
     pages: int | None = None  # a sample of so many
     scans: bool = False
     layout: bool = True
+    ocr: bool = True  # whether OCR engines read the scans, if they are installed
     teacher: str | None = None
     languages: str = "eng"  # Tesseract's
 
@@ -29,10 +30,10 @@ class Recipe:
 
 
 def build_dataset(source: Path, out: Path, recipe: Recipe, teacher: Source | None = None) -> Built:
-    if not ocr_agreement.missing():
+    if recipe.languages != Recipe.languages and not ocr_agreement.missing():
         language_folder("--languages", recipe.languages)
     with _progress() as advance:
-        sources = usual_sources(recipe.languages, teacher)
+        sources = usual_sources(recipe.languages if recipe.ocr else None, teacher)
         return build(source, out, advance, sources, sample=recipe.pages, scans=recipe.scans, layout=recipe.layout)
 
 

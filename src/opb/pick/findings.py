@@ -108,7 +108,7 @@ class Findings:
         columns = {
             name: tests for name, tests in (columns | {"scans": self.scans & self.ranked}).items() if tests.any()
         }
-        rows = [["parser", "score", "95% interval", *columns, "empty pages", "$/1,000 pages", "s/page"]]
+        rows = [["parser", "score", "95% interval", *columns, "empty or failed", "$/1,000 pages", "s/page"]]
         for name in dict.fromkeys([*self.lead.scores, *self.entries]):
             entry = self.entries[name]
             if score := entry.scores[measure]:
@@ -116,7 +116,8 @@ class Findings:
                 shares = [percent(self.share(name, tests)) for tests in columns.values()]
                 price = MISSING if entry.usd_per_1000_pages is None else dollars(entry.usd_per_1000_pages)
                 seconds = entry.latency if entry.cpu_seconds is None else entry.cpu_seconds
-                cost = [str(entry.empty), price, MISSING if seconds is None else f"{seconds:.3f}"]
+                missed = entry.empty + round((1 - entry.coverage) * self.board.pages)
+                cost = [f"{missed:,}", price, MISSING if seconds is None else f"{seconds:.3f}"]
                 rows.append([_marked(entry), percent(score.score), interval, *shares, *cost])
         return rows
 
