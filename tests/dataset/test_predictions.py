@@ -6,7 +6,8 @@ from dataset.made_up import row, write
 
 from opb.errors import OpbError
 from opb.runs import predictions
-from opb.runs.predictions import Unusable, find_predictions, read_prediction
+from opb.runs.prediction_files import PredictionFolder
+from opb.runs.predictions import Unusable, read_prediction
 
 BLOCK = {"label": "heading", "bbox": [0.1, 0.2, 0.5, 0.25], "text": "é"}
 PAGE = {"html": "<h1>é</h1>", "blocks": [BLOCK]}
@@ -108,6 +109,10 @@ def test_any_json_is_read_or_named(read):
         except OpbError as error:
             assert "a.json" in str(error)
     assert read_well > 100
+
+
+def find_predictions(folder, rows):
+    return {source.row.page_id: source.file for source in PredictionFolder(folder).sources(None, rows) if source.file}
 
 
 def test_files_are_found_by_page_id(tmp_path):

@@ -67,7 +67,6 @@ FAMILIES = (
 STANDS_FOR = {member: family[0] for family in FAMILIES for member in family[1:]}
 # In an equation these are different symbols, but a text's writer takes whichever is at hand.
 ALIKE_IN_TEXT = {"∑": "Σ", "∏": "Π", "∅": "Ø", "⌀": "Ø", "⋯": "…", "∙": "•"}
-IN_A_FAMILY = re.compile(f"[{''.join(STANDS_FOR)}]")
 
 # Format characters, variation selectors, fillers and the Arabic stretch.
 INVISIBLE = re.compile(
@@ -92,7 +91,7 @@ DIGIT_AFTER_SCRIPT = re.compile(f"[{CLOSE['sup']}{CLOSE['sub']}](?<=\\d.)(?=\\d)
 ENDS_IN_DIGIT = re.compile(f"\\d[{MARKS}]*+( ?)[{MARKS}]*+\\Z")
 STROKE = "\u0336"  # strikes out the character before it
 LEADER = re.compile(r"([-._=·])(?! \1\1)(?: ?\1){3,}+")
-SPACES = re.compile(rf"[\s{MARKS}](?:[\s{MARKS}]+|(?<=[^\S \n\r]))")
+SPACES = re.compile(rf"([\s{MARKS}](?:[\s{MARKS}]++|(?<=[^\S \n\r])))")
 
 # Spellings that NFKC would spoil, or that take more than one character.
 RESPELLINGS = {
@@ -108,7 +107,9 @@ RESPELLINGS = {
     "i\u0307": "i",  # what some software makes of İ in lower case
     **{fraction: " " + fraction for fraction in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"},  # 1½ is not 11/2
 }
-RESPELT = re.compile("|".join(map(re.escape, RESPELLINGS)))
+RESPELT = {character for spelling in RESPELLINGS for character in spelling if not character.isascii()}
+UNSETTLED = regex.compile(r"[\pM\u1100-\u11ff]")  # these may join the character before them
+ASCII = bytes(range(128))
 
 
 class Fold(NamedTuple):
@@ -151,11 +152,21 @@ class Fold(NamedTuple):
 
 
 def _normal_text(marked: str) -> str:
-    if marked.isascii():
-        return normal_characters(marked)
-    for character, alike in ALIKE_IN_TEXT.items():
-        marked = marked.replace(character, alike)
-    return normal_characters(DEGREE.sub("°", marked).replace("∘", "○"))
+    rare = beyond_ascii(marked)
+    for character in rare.intersection(ALIKE_IN_TEXT):
+        marked = marked.replace(character, ALIKE_IN_TEXT[character])
+        rare.add(ALIKE_IN_TEXT[character])
+    if "º" in rare or "∘" in rare or OPEN["sup"] + "o" in marked:
+        marked = DEGREE.sub("°", marked).replace("∘", "○")
+        rare.add("○")
+    return normal_characters(marked, rare)
+
+
+def beyond_ascii(text: str) -> set[str]:
+    """The other characters that a text has. Most rules are about a few of them, and need not search a text without."""
+    if text.isascii():
+        return set()
+    return set(text.encode(errors="surrogatepass").translate(None, ASCII).decode(errors="surrogatepass"))
 
 
 def _parted_from_its_base(script: re.Match[str]) -> str:
@@ -167,9 +178,18 @@ def _parted_from_its_base(script: re.Match[str]) -> str:
     return script[0] + (mark("optional", sign) if base[1] else sign)
 
 
-def normal_characters(marked: str) -> str:
-    marked = INVISIBLE.sub("", respell(marked))
-    return one_of_each_family(compatible("NFKC", mark_scripts(marked)))
+def normal_characters(marked: str, rare: set[str] | None = None) -> str:
+    """`rare` is what `beyond_ascii` gives, if that is at hand."""
+    rare = beyond_ascii(marked) if rare is None else rare
+    sample = "".join(rare)
+    marked = respell(marked, rare)
+    if INVISIBLE.search(sample):
+        marked = INVISIBLE.sub("", marked)
+    marked = mark_scripts(marked, sample)
+    if sample and (UNSETTLED.search(sample) or not unicodedata.is_normalized("NFKC", sample) or rare & RESPELT):
+        marked = compatible("NFKC", marked)
+        rare = rare | set(unicodedata.normalize("NFKC", " ".join(rare)))
+    return one_of_each_family(marked, rare)
 
 
 def compatible(form: Literal["NFKC", "NFKD"], text: str) -> str:
@@ -179,25 +199,35 @@ def compatible(form: Literal["NFKC", "NFKD"], text: str) -> str:
     return unicodedata.normalize(form, text)
 
 
-def respell(marked: str) -> str:
-    marked = FOOTNOTE.sub(lambda note: f"[{note[1]}]" if note[1] else mark("sup", note[2]), marked)
-    return RESPELT.sub(lambda found: RESPELLINGS[found[0]], marked)
+def respell(marked: str, rare: set[str]) -> str:
+    if "[^" in marked:
+        marked = FOOTNOTE.sub(lambda note: f"[{note[1]}]" if note[1] else mark("sup", note[2]), marked)
+    if "\\" in marked or not rare.isdisjoint(RESPELT):
+        for spelling, plain in RESPELLINGS.items():
+            marked = marked.replace(spelling, plain)
+    return marked
 
 
-def one_of_each_family(text: str) -> str:
-    return IN_A_FAMILY.sub(lambda found: STANDS_FOR[found[0]], text)
+def one_of_each_family(text: str, rare: set[str]) -> str:
+    for member in rare.intersection(STANDS_FOR):
+        text = text.replace(member, STANDS_FOR[member])
+    return text.replace("`", "'")
 
 
-def mark_scripts(marked: str) -> str:
+def mark_scripts(marked: str, sample: str) -> str:
     """Write `²`, `₂` and `^2` as `sup` and `sub` are written. NFKC alone would make 102 of 10²."""
-    marked = SCRIPT.sub(lambda run: mark("sub" if run[1] is None else "sup", run[0]), marked)
-    marked = CARET.sub(lambda found: mark("sup", found[1] or found[2]), marked)
+    if SCRIPT.search(sample):
+        marked = SCRIPT.sub(lambda run: mark("sub" if run[1] is None else "sup", run[0]), marked)
+    if "^" in marked:
+        marked = CARET.sub(lambda found: mark("sup", found[1] or found[2]), marked)
     return marked.replace(CLOSE["sup"] + OPEN["sup"], "").replace(CLOSE["sub"] + OPEN["sub"], "")
 
 
 def single_spaces(marked: str) -> str:
     """Leave one character of each stretch of white space: its strongest break."""
-    return SPACES.sub(lambda run: _single_space(run[0]), marked)
+    pieces = SPACES.split(marked)
+    pieces[1::2] = map(_single_space, pieces[1::2])
+    return "".join(pieces)
 
 
 @lru_cache(maxsize=1024)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -64,12 +65,13 @@ LATEX_OF_MATHML = {
 
 _ATTRIBUTE = r"""\s*+[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?"""
 _TAG_REST = rf"""/?[a-zA-Z][\w:-]*+(?:(?:{_ATTRIBUTE}){{0,100}}+[\s/]*+>|\s+[\w-]+=["'][^<>]{{0,2000}}+>)"""
-STRAY_BRACKET = re.compile(rf"<(?!{_TAG_REST}|!--|![a-zA-Z]|\?[a-z])")
+STRAY_BRACKET = re.compile(rf"<(?!/?(?:t[dhr]|p)>|{_TAG_REST}|!--|![a-zA-Z]|\?[a-z])")
 # A browser shows a space here, but the number that opens a line is no part of the one that ends the line before.
 NEW_LINE = "\x1f"  # in the source, until the walk is over
 LINE_OPENS_WITH_DIGIT = re.compile(rf"{NEW_LINE}(?=[ ${MARKS}]*+(?:[.,] )?\d)")
 ENDS_WITH_NUMBER = re.compile(rf"\d[ ${MARKS}]*+(?:[.,/][ {MARKS}]*+)?\Z")
 DESCRIPTION_CLASS = re.compile(r"\b(?:img|image)-(?:alt|description)\b")
+SELECT = re.compile(r"<(/?)[sS](?i:elect)\b")
 # Controls, private use (which holds our marks) and surrogates.
 NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\uf8ff]")
 # Tags that stay open until they are closed; and of them, those that a parser opens again in each later block.
@@ -102,7 +104,7 @@ def read_html(html: str, alt_as_text: bool = False) -> Document:
     if len(html) > MAX_CHARACTERS:
         raise Unreadable(f"runaway output: more than {MAX_CHARACTERS:,} characters")
     html = STRAY_BRACKET.sub("&lt;", NOT_TEXT.sub("", html))
-    html = re.sub(r"<(/?)(?i:select)\b", r"<\1label", html)  # the parser rereads a `select` for each option
+    html = SELECT.sub(r"<\1label", html)  # the parser rereads a `select` for each option
     _refuse_unclosed(html)
     walker = _Walker(alt_as_text, has_references="&#" in html)
     body = LexborHTMLParser("<body>" + html).body
@@ -145,6 +147,16 @@ def _whole_number(value: str | None, default: int) -> int:
     return int(digits[1]) if digits else default
 
 
+@lru_cache(maxsize=256)
+def _kinds_of_style(style: str) -> list[str]:
+    return [kind for kind, pattern in KIND_OF_STYLE.items() if pattern.search(style)]
+
+
+@cache
+def _with(inside: frozenset[str], more: str) -> frozenset[str]:
+    return inside | {more}
+
+
 class _Walker:
     def __init__(self, alt_as_text: bool, has_references: bool) -> None:
         self.alt_as_text = alt_as_text
@@ -166,7 +178,10 @@ class _Walker:
                 self.text(node.text_content or "")
             elif tag and tag not in UNSEEN:
                 self.count(depth + 1)
-                self.element(node, tag, depth + 1)
+                if tag in ("td", "th") and self.rows:
+                    self.cell(node, tag, depth + 1)
+                else:
+                    self.element(node, tag, depth + 1)
             node = node.next
 
     def count(self, depth: int) -> None:
@@ -186,18 +201,40 @@ class _Walker:
                 raise Unreadable(TOO_MUCH_TEXT)
         self.parts.append(text.replace("\n", BREAK if "pre" in self.inside else NEW_LINE))
 
+    def cell(self, node: LexborNode, tag: str, depth: int) -> None:
+        """Most elements of most pages are cells, so they have a path of their own."""
+        attributes, inside = node.attributes, self.inside
+        kinds, rows, columns = ["cell"], 1, 1
+        if attributes:
+            if (styles := self.styles(node, attributes)) is None:
+                return
+            kinds = [*styles, "cell"]
+            rows, columns = _whole_number(attributes.get("rowspan"), 1), _whole_number(attributes.get("colspan"), 1)
+        self.rows[-1].append(WrittenCell(self.cells, tag == "th" or "thead" in inside, rows, columns))
+        self.cells += 1
+        self.inside = _with(inside, "cell")
+        self.parts.append(BLOCK + "".join(map(OPEN.__getitem__, kinds)))
+        self.children(node, depth)
+        self.parts.append("".join(map(CLOSE.__getitem__, kinds)) + BLOCK)
+        self.inside, self.after_break = inside, False
+
+    def styles(self, node: LexborNode, attributes: dict[str, str | None]) -> list[str] | None:
+        """The kinds that an element's attributes give it, or None if it is not seen."""
+        style = "".join((attributes.get("style") or "").lower().split())
+        if "hidden" in attributes or "display:none" in style or "visibility:hidden" in style:
+            return None
+        if "class" in attributes and DESCRIPTION_CLASS.search(attributes["class"] or "") and not self.alt_as_text:
+            self.document.alts.append(node.text())
+            return None
+        return _kinds_of_style(style) if style else []
+
     def element(self, node: LexborNode, tag: str, depth: int) -> None:
         attributes = node.attributes
         kinds = [KIND_OF_TAG[tag]] if tag in KIND_OF_TAG else []
         if attributes:
-            style = "".join((attributes.get("style") or "").lower().split())
-            if "hidden" in attributes or "display:none" in style or "visibility:hidden" in style:
+            if (styles := self.styles(node, attributes)) is None:
                 return
-            if DESCRIPTION_CLASS.search(attributes.get("class") or "") and not self.alt_as_text:
-                self.document.alts.append(node.text())
-                return
-            if style:
-                kinds += [kind for kind, pattern in KIND_OF_STYLE.items() if pattern.search(style)]
+            kinds += styles
         if tag in ("br", "img", "input", "math"):
             self.leaf(node, tag, depth)
             return
@@ -219,13 +256,6 @@ class _Walker:
         """Note what a block means for tables, lists and headings, and return the further kinds that it opens."""
         if "cell" in self.inside and tag not in ("figure", "option", "textarea"):
             self.note_block_in_cell(f"<{tag}>")
-        if tag in ("td", "th") and self.rows:
-            rows = _whole_number(attributes.get("rowspan"), 1) if attributes else 1
-            columns = _whole_number(attributes.get("colspan"), 1) if attributes else 1
-            self.rows[-1].append(WrittenCell(self.cells, tag == "th" or "thead" in self.inside, rows, columns))
-            self.cells += 1
-            self.inside |= {"cell"}
-            return ["cell"]
         if tag == "tr":
             self.rows.append([])
         elif tag == "table":

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypedDict
 Label = Literal[
     "text", "heading", "page_furniture", "list", "caption", "footnote", "equation", "code", "table", "form", "figure"
 ]
+Size = tuple[float, float]  # a width and a height
 Labels = Mapping[str, str | None]  # a system's name for a kind of block, and ours; None yields no block
 
 

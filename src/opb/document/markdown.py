@@ -74,14 +74,16 @@ LINE_OPENING = re.compile(
     re.VERBOSE,
 )
 NUMBERED_ITEM = re.compile(rf"(?:<li>(\n<p>)?)? ?{ITEM}(\d++){END} ?")
-BLOCK_TAG = re.compile(rf"(</?(?:{'|'.join(sorted(BLOCK_TAGS))})\b[^<>]*+>)", re.IGNORECASE)
+BLOCK_TAG = re.compile(rf"((?:</?(?:t[dr]|(?i:{'|'.join(sorted(BLOCK_TAGS))}))\b[^<>]*+>)++)")
 INLINE_MARKUP = re.compile(r"\\|_[^_<]*+_|\]\(")
 
 _parser = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)  # for a table inside a quotation
 
 
 def to_html(markdown: str) -> str:
-    text, language = page_of(re.sub(f"[{ASIDE}{END}{ITEM}\ufeff]", "", markdown))
+    for reserved in (ASIDE, END, ITEM, "\ufeff"):
+        markdown = markdown.replace(reserved, "")
+    text, language = page_of(markdown)
     if len(text) > MAX_CHARACTERS:
         return html.escape(text)  # a runaway: the scorer fails it for its length
     if language in ("html", "xhtml"):
@@ -200,7 +202,7 @@ def _in_html(written: str) -> str:
     if not INLINE_MARKUP.search(written):
         return written
     pieces = BLOCK_TAG.split(written)
-    pieces[::2] = (_inline(piece) if INLINE_MARKUP.search(piece) else piece for piece in pieces[::2])
+    pieces[::2] = [_inline(piece) if piece and INLINE_MARKUP.search(piece) else piece for piece in pieces[::2]]
     return "".join(pieces)
 
 

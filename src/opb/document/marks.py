@@ -5,6 +5,7 @@ Marks travel with the text through every rewrite, so bold words, cells and headi
 
 import re
 from collections import defaultdict
+from itertools import accumulate
 
 BLOCK = "\n"  # between paragraphs, cells and other blocks
 BREAK = "\r"  # a line break inside a block
@@ -17,6 +18,7 @@ KINDS = (*STYLES, "math", *STRUCTURE, "thousands", "optional")
 
 OPEN = {kind: chr(0xE000 + 2 * number) for number, kind in enumerate(KINDS)}
 CLOSE = {kind: chr(0xE001 + 2 * number) for number, kind in enumerate(KINDS)}
+MEANING = {side[kind]: (kind, side is CLOSE) for side in (OPEN, CLOSE) for kind in KINDS}
 MARKS = "\ue000-\ue03f"  # for a character class
 MARK = re.compile(f"([{MARKS}])")
 
@@ -29,18 +31,17 @@ def mark(kind: str, text: str) -> str:
 
 def unmark(marked: str) -> tuple[str, dict[str, list[Span]]]:
     """The bare text, and the spans of each kind in the order in which they open."""
-    pieces = MARK.split(marked)
     spans: dict[str, list[Span]] = defaultdict(list)
-    unclosed: dict[str, list[int]] = {}
-    position = 0
-    for piece, character in zip(pieces[::2], pieces[1::2], strict=False):
-        position += len(piece)
-        number, closes = divmod(ord(character) - 0xE000, 2)
-        kind = KINDS[number]
+    if marked.isascii():
+        return marked, spans
+    pieces = MARK.split(marked)
+    unclosed: dict[str, list[int]] = defaultdict(list)
+    for character, position in zip(pieces[1::2], accumulate(map(len, pieces[::2])), strict=False):
+        kind, closes = MEANING[character]
         if not closes:
-            unclosed.setdefault(kind, []).append(len(spans[kind]))
+            unclosed[kind].append(len(spans[kind]))
             spans[kind].append((position, position))
-        elif unclosed.get(kind):
+        elif unclosed[kind]:
             index = unclosed[kind].pop()
             spans[kind][index] = (spans[kind][index][0], position)
     return "".join(pieces[::2]), spans

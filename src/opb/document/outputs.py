@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from opb.document import loose_json
 from opb.document.grammars import Grammar
 from opb.document.html import MAX_CHARACTERS
-from opb.document.labels import SHARED, plain
+from opb.document.labels import SHARED, Size, plain
 from opb.document.markdown import to_html
-from opb.document.replies import Size, read_reply
+from opb.document.replies import read_reply
 from opb.document.wrapping import unwrap, without_tokens
 from opb.util.cached import cached
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Any, TypedDict
 
 from opb.document.grammars import READERS, TAG, Grammar, Part, boxes
-from opb.document.labels import Block, Layout, plain
+from opb.document.labels import Block, Layout, Size, plain
 from opb.document.loops import loop_mark, without_loop
 from opb.document.tags import with_descriptions_as_images
 from opb.document.text import line_of
@@ -22,8 +22,6 @@ MATH = re.compile(r"(<math\b[^<>]*+>)((?:(?!</?math\b).)*+)(?=</math>)", re.DOTA
 TAG_OR_SIGN = re.compile(rf"{TAG.pattern}|<", re.IGNORECASE)
 MATH_DELIMITER = re.compile(r"\$|(?<!\\)\\[\[(]|<math\b")
 SAME_BLOCKS_IN_A_LOOP = 10
-
-Size = tuple[float, float]
 
 
 class Reply(TypedDict, total=False):

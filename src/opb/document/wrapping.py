@@ -11,7 +11,9 @@ from opb.document.loops import loop_mark, without_loop
 PAGE_LANGUAGES = ("markdown", "md", "gfm", "html", "xhtml")  # a fence of these holds a page, and no code
 
 _THINK = "think|thinking|thought|reasoning|analysis|scratchpad"
-THOUGHT_TAG = re.compile(rf"[<◁\[]\|?(?:(/|end_of_)|begin_of_)?(?:{_THINK})\|?(?:[>▷]|(?<=THINK)\])", re.I)
+THOUGHT_TAG = re.compile(
+    rf"[<◁\[](?=.{{3}}[a-zA-Z_])\|?(?:(/|end_of_)|begin_of_)?(?i:{_THINK})\|?(?:[>▷]|(?<=THINK)\])"
+)
 ANSWER_TAG = re.compile(r"\A\s*+<(answer|output|transcription|markdown|md|ocr|result|document|page)>", re.I)
 SPECIAL_TOKEN = re.compile(
     r"<\|ref\|>(?:text|(?:sub_)?title|equation|(?:table|image)(?:_[a-z]++)?)<\|/ref\|>"

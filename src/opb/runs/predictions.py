@@ -1,10 +1,8 @@
-"""Predictions that users bring: finding each page's file, and reading it as people really write it."""
+"""A page's prediction file, read as people really write it."""
 
 import json
-import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
@@ -12,10 +10,8 @@ from typing import Any, get_args
 import msgspec
 
 from opb.dataset.files import read_text
-from opb.dataset.manifest import OUTPUTS, Row, name_key
-from opb.document.labels import SHARED, Label, plain
-from opb.document.outputs import grammar_of, read_outputs
-from opb.document.replies import Size
+from opb.dataset.manifest import OUTPUTS
+from opb.document.labels import SHARED, Label, Size, plain
 from opb.errors import OpbError
 from opb.util.validate import suggest
 
@@ -32,7 +28,6 @@ KEYS = {"md": "markdown", "box": "bbox", "bounding_box": "bbox", "type": "label"
 AMBIGUOUS_LABELS = ("header",)  # a heading, or the top of a page?
 EDGES = ("x0", "y0", "x1", "y1")
 BOX_SCALE = re.compile(r"page|(?P<size>[1-9]\d*)(?:x(?P<height>[1-9]\d*)|(?P<unit>px|dpi))?")
-OLMOCR_ENDING = "_pg1_repeat1"
 OVERHANG = 1.5  # a box may stick out of the page; past this, it is not in fractions of the page
 
 
@@ -40,27 +35,10 @@ class Unusable(OpbError):
     """A file of broken output. It fails its own page, and grading goes on."""
 
 
-def find_predictions(folder: Path, rows: Sequence[Row]) -> dict[str, Path]:
-    """The file of each page that has one. Files of other pages are left alone, since the rows may be a subset."""
-    folder = folder / "predictions" if (folder / "predictions").is_dir() else folder
-    if not folder.is_dir():
-        raise OpbError(f"{folder}: no such folder")
-    by_id = {name_key(row.page_id): row.page_id for row in rows}
-    files = sorted(_candidates(folder))
-    found = defaultdict(list)
-    for name, file in files:
-        if page_id := by_id.get(name) or by_id.get(name.removesuffix(OLMOCR_ENDING).replace("/", "-")):
-            found[page_id].append(folder / file)
-    if doubled := next((paths for paths in found.values() if len(paths) > 1), None):
-        raise OpbError(f"{doubled[0]} and {doubled[1]} are predictions for the same page; keep one")
-    if rows and not found:
-        seen = f"no file's name is a page id (such as {files[0][1]})" if files else "holds no predictions"
-        raise OpbError(f"{folder}: {seen}; expected names like {rows[0].page_id}.json, .md or .html")
-    return {page_id: paths[0] for page_id, paths in found.items()}
-
-
 def read_prediction(path: Path, box_frame: Size | None = None) -> dict[str, Any]:
     """A page's outputs, as `read_outputs` gives them."""
+    from opb.document.outputs import read_outputs  # commands that grade nothing import this module too
+
     form = FORMATS.get(path.suffix.lower())
     if form is None:
         raise OpbError(f"{path}: a prediction's name must end in .json, .md or .html")
@@ -94,20 +72,12 @@ def box_frame(scale: str, page_size: Callable[[], Size]) -> Size:
 
 def _is_raw_reply(text: str) -> bool:
     """A model's array of blocks, saved under .json. With the keys `label` and `bbox`, it is the `blocks` output."""
+    from opb.document.outputs import grammar_of
+
     if re.match(r"\s*+\{", text):
         return False
     grammar = grammar_of(text)
     return grammar is not None and grammar.fields[0] not in ("label", "type")
-
-
-def _candidates(folder: Path) -> Iterator[tuple[str, str]]:
-    """Files with their names less the suffix. olmOCR-bench's outputs lie one folder down."""
-    for entry in os.scandir(folder):
-        names = [f"{entry.name}/{inner.name}" for inner in os.scandir(entry)] if entry.is_dir() else [entry.name]
-        for name in names:
-            stem, dot, suffix = name.rpartition(".")
-            if dot + suffix.lower() in FORMATS:
-                yield name_key(stem), name
 
 
 def _json_outputs(text: str, path: Path, frame: Size | None) -> dict[str, Any]:

@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from functools import cache, lru_cache
 from itertools import accumulate
 
 from opb.document import latex
-from opb.document.fold import INVISIBLE, compatible, mark_scripts, one_of_each_family, respell
+from opb.document.fold import INVISIBLE, beyond_ascii, compatible, mark_scripts, one_of_each_family, respell
 from opb.document.latex import CELL, FONTS, GAP, THIN
 from opb.document.marks import CLOSE, MARKS, OPEN
+from opb.unit_tests.reason import Spot
 from opb.util.cached import cached
 
 SUP, SUP_END, SUB, SUB_END = OPEN["sup"], CLOSE["sup"], OPEN["sub"], CLOSE["sub"]
@@ -23,7 +25,6 @@ SYNONYMS = {
     "ħ": "ℏ",
     **{SUP + transpose + SUP_END: SUP + "T" + SUP_END for transpose in ("⊤", "⊺", "T" + latex.SANS)},
 }
-SYNONYM = re.compile("|".join(map(re.escape, SYNONYMS)))
 FONT_NAMES = {"DOUBLE-STRUCK": latex.BLACKBOARD, "SCRIPT": latex.SCRIPT, "FRAKTUR": latex.FRAKTUR}
 FONT_NAMES |= {"BLACK-LETTER": latex.FRAKTUR, "BOLD": latex.BOLD}
 STYLED_LETTER = re.compile("[ℂ-ℽ\U0001d400-\U0001d7ff]")
@@ -54,22 +55,43 @@ class Symbols:
     """Marked text as one unspaced string of symbols, with its gaps kept aside."""
 
     def __init__(self, marked: str, equiv: tuple[tuple[str, ...], ...] = ()) -> None:
-        marked = WORD_AFTER_MATH.sub(WORD_SPACE, marked)
-        marked = WORD_GLUED_TO_MATH.sub(WIDE, marked.replace(THIN, ""))
-        line = STYLED_LETTER.sub(lambda found: _letter_and_font(found[0]), respell(marked).replace(GAP, WIDE))
-        line = compatible("NFKD", mark_scripts(OTHER_MARKS.sub("", UNSEEN.sub("", line))))
-        line = SYNONYM.sub(lambda found: SYNONYMS[found[0]], one_of_each_family(line))
-        line = ROW_END.sub("\n", SUP_THEN_SUB.sub(r"\2\1", line).replace("\r", "\n"))
+        rare = beyond_ascii(marked)
+        sample = "".join(rare)
+        if OPEN["math"] in rare:
+            marked = WORD_GLUED_TO_MATH.sub(WIDE, WORD_AFTER_MATH.sub(WORD_SPACE, marked).replace(THIN, ""))
+        line = respell(marked, rare).replace(THIN, "").replace(GAP, WIDE)
+        for styled in STYLED_LETTER.findall(sample):
+            line = line.replace(styled, _letter_and_font(styled))
+        for unseen in UNSEEN.findall(sample) + OTHER_MARKS.findall(sample):
+            line = line.replace(unseen, "")
+        line = compatible("NFKD", mark_scripts(line, sample))
+        line = one_of_each_family(line, beyond_ascii(line))
+        for spelling, symbol in SYNONYMS.items():
+            line = line.replace(spelling, symbol)
+        line = SUP_THEN_SUB.sub(r"\2\1", line) if SUB in line else line
+        line = ROW_END.sub("\n", line.replace("\r", "\n"))
         for first, *others in ([Symbols(_as_symbol(member)).line for member in members] for members in equiv):
             for other in filter(None, others):
                 line = line.replace(other, first)
         self._spaced = line.strip(WIDE + WORD_SPACE + CELL + "\n")
         self.line: str = self._spaced.replace(WIDE, "").replace(WORD_SPACE, "").replace(CELL, "")
 
+    def spot(self, start: int, end: int) -> Spot:
+        """A stretch of the line, in the text that still has its spaces."""
+        pieces, starts = self._pieces
+        first, last = (bisect_right(starts, at) for at in (start, end - 1))
+        gaps = pieces[1::2]
+        return Spot(self._spaced, start + len("".join(gaps[:first])), end + len("".join(gaps[:last])))
+
+    @cached
+    def _pieces(self) -> tuple[list[str], list[int]]:
+        pieces = GAPS.split(self._spaced)
+        return pieces, list(accumulate(map(len, pieces[::2])))
+
     @cached
     def gaps(self) -> dict[int, str]:
-        pieces = GAPS.split(self._spaced)
-        return dict(zip(accumulate(map(len, pieces[::2])), pieces[1::2], strict=False))
+        pieces, starts = self._pieces
+        return dict(zip(starts, pieces[1::2], strict=False))
 
 
 def _as_symbol(member: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from opb.document.html import Unreadable, WrittenCell
 from opb.document.marks import Span
+from opb.unit_tests.match import Wanted, surely
 from opb.unit_tests.reason import Spot
 from opb.unit_tests.text import Text
 from opb.util.cached import cached
@@ -29,29 +30,43 @@ class Table:
         self.cells: list[Cell] = []
         self.grid: list[dict[int, Cell]] = [{} for _ in written]
         self.slots = 0
-        longest_row = max(map(len, written), default=0)
-        for top, row in enumerate(written):
-            left = 0
+        longest_row, spans = max(map(len, written), default=0), text.spans["cell"]
+        for top, (row, slots) in enumerate(zip(written, self.grid, strict=True)):
+            left, own_row = 0, range(top, top + 1)
             for source in row:
-                while left in self.grid[top]:
+                index, header, has_image = source.index, source.header, source.has_image
+                height, width = source.rows, source.columns
+                while left in slots:
                     left += 1
-                rows = range(top, min(top + (source.rows or len(written)), len(written)))
-                columns = range(left, left + (longest_row if source.columns > MAX_COLSPAN else source.columns or 1))
-                self.slots += len(rows) * len(columns)
-                if self.slots > slots_left:
+                if height == width == 1:
+                    slots[left] = cell = Cell(
+                        text.trim(*spans[index]), header, has_image, own_row, range(left, left + 1)
+                    )
+                    self.cells.append(cell)
+                    continue
+                rows = range(top, min(top + (height or len(written)), len(written)))
+                columns = range(left, left + (longest_row if width > MAX_COLSPAN else width or 1))
+                self.slots += len(rows) * len(columns) - 1
+                if self.slots + len(self.cells) >= slots_left:
                     raise Unreadable(f"runaway output: its tables' cells cover more than {MAX_SLOTS:,} slots")
-                cell = Cell(
-                    text.trim(*text.spans["cell"][source.index]), source.header, source.has_image, rows, columns
-                )
-                self.cells.append(cell)
+                self.cells.append(Cell(text.trim(*spans[index]), header, has_image, rows, columns))
                 for covered in rows:
                     for column in columns:
-                        self.grid[covered].setdefault(column, cell)
+                        self.grid[covered].setdefault(column, self.cells[-1])
+        self.slots += len(self.cells)
         self.height = len(self.grid)
         self.width = max((cell.columns.stop for cell in self.cells), default=0)
 
     def spot(self) -> Spot | None:
         return self.text.spot(self.cells[0].span[0], self.cells[-1].span[1]) if self.cells else None
+
+    def cells_that_may_hold(self, wanted: Wanted) -> list[Cell]:
+        return [self.cells[index] for index in wanted.may_be_in_which(self._keys)]
+
+    @cached
+    def _keys(self) -> list[str]:
+        key = surely(self.text.key)
+        return [key[cell.span[0] : cell.span[1]] for cell in self.cells]
 
     def is_blank(self, cell: Cell) -> bool:
         """Whether a cell holds no more than rules, dashes and empty boxes."""

@@ -8,7 +8,9 @@ text's length, times its budget, times a few operations on integers as long as t
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from operator import or_
 
+from rapidfuzz import process
 from rapidfuzz.distance import LCSseq
 
 from opb.document.fold import LOWERS, RAISES
@@ -21,6 +23,8 @@ ARABIC_VOWELS = dict.fromkeys(range(0x64B, 0x653))  # an output may leave them o
 CAPITAL_I = "Ｉ"  # a wanted I, which in Turkish is the capital of ı
 # Letters that another character may match, as the quick check reads them.
 NOT_SURE = str.maketrans("ıİ" + CAPITAL_I, "iii", RAISES + LOWERS)
+ANCHOR = re.compile(f"[a-zA-Z]{{2,}}|[^\\W\\d\0-\x7fıİ{RAISES}{LOWERS}]")
+REACH = 100  # characters that a match may skip, beyond its own length
 TICKED = "☒■●"  # the last two are bullets as well, so the fold keeps them apart
 LINE_BULLET = re.compile(r"[-*b](?<![^\n\r].)(?= )")
 BESIDE_NUMBER = re.compile("[$%]")
@@ -41,44 +45,69 @@ class Wanted:
 
     @cached
     def units(self) -> list[Unit]:
-        text, yes = self.text, ord("1")
-        loose, free, fixed, within = text.row(text.loose), text.free_spaces, text.fixed, text.within_grapheme
-        starts = [at for at in range(self.start, self.end) if within[at] != yes or at == self.start]
-        follows = {
-            digit.start(): "digit" if text.shape[digit.start() - 1 : digit.start()] == "0" else "no digit"
-            for digit in re.finditer("0", text.shape)
-            if text.apart[digit.start()] != yes
-        }
-        follows |= dict.fromkeys([*text.glued_notes, *(start for start, _ in text.find(NOTE_SYMBOL))], "no space")
-        return [
-            (
-                CAPITAL_I if text.chars[at] == "I" != text.key[at] and end == at + 1 else text.key[at:end],
-                yes in (loose[at], free[at]),
-                fixed[at] == yes,
-                follows.get(at),
-            )
-            for at, end in zip(starts, [*starts[1:], self.end], strict=False)
-        ]
+        text, start, end, yes = self.text, self.start, self.end, ord("1")
+        loose = text.row(text.loose)
+        keys = list(text.key)
+        follows: list[str | None] = [None] * len(text)
+        for digit in re.finditer("0", text.shape):
+            if text.apart[at := digit.start()] != yes:
+                follows[at] = "digit" if text.shape[at - 1 : at] == "0" else "no digit"
+        for at in [*text.glued_notes, *(at for at, _ in text.find(NOTE_SYMBOL))]:
+            follows[at] = "no space"
+        for capital in re.finditer("I", text.chars):
+            keys[capital.start()] = CAPITAL_I if keys[capital.start()] == "i" else "I"
+        for inside in reversed(list(re.finditer(b"1", text.within_grapheme[:end]))):
+            if (at := inside.start()) > start:
+                keys[at - 1], keys[at] = text.key[at - 1] + keys[at], ""
+        optional = map(yes.__eq__, map(or_, loose, text.free_spaces))
+        units = list(zip(keys, optional, map(yes.__eq__, text.fixed), follows, strict=False))[start:end]
+        return [unit for unit in units if unit[0]] if "" in keys else units
 
     @cached
     def letters(self) -> str:
         """The plain letters and digits that a match has to have, or pay for."""
-        return "".join(key for key, optional, _, _ in self.units if not optional and key.isalnum()).translate(NOT_SURE)
+        text = self.text
+        if text.spans["marker"] or text.spans["optional"] or b"1" in text.within_grapheme:
+            needed = "".join(key for key, optional, _, _ in self.units if not optional and key.isalnum())
+        else:
+            needed = "".join(filter(str.isalnum, self.key))
+        return needed if needed.isascii() else needed.translate(NOT_SURE)
+
+    @cached
+    def anchors(self) -> list[str]:
+        """Parts that one edit can spoil only one of: ASCII words, the longest first, and letters of other scripts."""
+        if self.text.spans["marker"] or self.text.spans["optional"]:
+            return []
+        return sorted(dict.fromkeys(ANCHOR.findall(self.key)), key=len, reverse=True)[: 3 * self.budget + 6]
 
     def may_be_in(self, key: str) -> bool:
         """A quick no for most text that holds no match."""
-        return (
-            LCSseq.similarity(self.letters, key if key.isascii() else key.replace("İ", "i").replace("ı", "i"))
-            >= len(self.letters) - self.budget
-        )
+        return LCSseq.similarity(self.letters, surely(key)) >= len(self.letters) - self.budget
+
+    def may_be_in_which(self, keys: list[str]) -> list[int]:
+        """As `may_be_in`, for many keys that `surely` has read."""
+        least = max(len(self.letters) - self.budget, 0)
+        found = process.extract(self.letters, keys, scorer=LCSseq.similarity, score_cutoff=least, limit=None)
+        return sorted(index for _, _, index in found)
 
     def passes_on_nothing(self) -> bool:
         needed = [fixed for _, optional, fixed, _ in self.units if not optional]
         return len(needed) <= self.budget and not any(needed)
 
 
+def surely(key: str) -> str:
+    """A key as `Wanted.letters` reads it."""
+    return key.replace("İ", "i").replace("ı", "i")
+
+
 def _bits(row: bytes | bytearray) -> int:
     return int(row[::-1] or b"0", 2)
+
+
+def _copies(part: str, text: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(part, at + 1)) >= 0:
+        yield at
 
 
 def positions(bits: int) -> Iterator[int]:
@@ -110,6 +139,40 @@ class Stretch:
 
     def first_end(self, wanted: Wanted, start: int = 0) -> int | None:
         """Where the earliest match from `start` on ends."""
+        ends = (window._first_end(wanted, start) for window in self._windows(wanted) if start < window.end)
+        return next((end for end in ends if end is not None), None)
+
+    def _windows(self, wanted: Wanted) -> Iterator["Stretch"]:
+        """The parts in which a match can lie. With one anchor more than the budget, it has one of them unspoilt."""
+        text, key = self.text, self.key
+        if (
+            len(key) < 8 * REACH
+            or text.spans["strike"]
+            or "ı" in key
+            or "İ" in key
+            or len(wanted.anchors) <= wanted.budget
+        ):
+            yield self
+            return
+        counts = {anchor: (text.letters if anchor.isascii() else key).count(anchor) for anchor in wanted.anchors}
+        plain = [
+            anchor for anchor in sorted(counts, key=counts.__getitem__) if text.key.count(anchor) >= counts[anchor]
+        ]
+        chosen, reach = plain[: wanted.budget + 1], 2 * len(wanted.key) + REACH
+        if len(chosen) <= wanted.budget or sum(map(counts.__getitem__, chosen)) > 20:
+            yield self
+            return
+        windows: list[list[int]] = []
+        for at in sorted(at for anchor in chosen for at in _copies(anchor, key)):
+            if windows and at - reach <= windows[-1][1]:
+                windows[-1][1] = at + reach
+            else:
+                windows.append([at - reach, at + reach])
+        for first, last in windows:
+            if wanted.may_be_in(key[max(first, 0) : last]):
+                yield Stretch(text, self.start + max(first, 0), min(self.start + last, self.end))
+
+    def _first_end(self, wanted: Wanted, start: int) -> int | None:
         ends = self.ends(wanted, self.edges & -(1 << max(start - self.start, 0))) & self.edges
         return self.start + (ends & -ends).bit_length() - 1 if ends else None
 
@@ -119,14 +182,17 @@ class Stretch:
     def matches(self, wanted: Wanted) -> Iterator[Span]:
         """As many matches as fit without overlap, from left to right."""
         taken = self.start
-        for end in positions(self.ends(wanted, self.edges) & self.edges):
-            end += self.start
+        for end in (end for window in self._windows(wanted) for end in window._all_ends(wanted)):
+            taken = max(taken, end - 3 * len(wanted.key) - REACH) if not self.text.spans["strike"] else taken
             found = self.literal(wanted, max(taken, end - len(wanted.key)), end)
             if not found and wanted.may_be_in(self.text.key[taken:end]):
                 found = Stretch(self.text, taken, end)._closing_match(wanted)
             if found:
                 yield found
                 taken = end
+
+    def _all_ends(self, wanted: Wanted) -> Iterator[int]:
+        return (self.start + end for end in positions(self.ends(wanted, self.edges) & self.edges))
 
     def _closing_match(self, wanted: Wanted) -> Span | None:
         """The shortest match that reaches this stretch's end."""
@@ -137,7 +203,7 @@ class Stretch:
     def ends(self, wanted: Wanted, starts: int) -> int:
         """The positions at which a match can end, given those at which it may begin."""
         skippable, skips = self._skips_for(wanted)
-        within, editable = self.within_grapheme, self.editable
+        within, editable = self.within_grapheme, self.editable if wanted.budget else 0
 
         def step(reached: int) -> int:
             """Over one grapheme. Adding `within` carries each bit across the marks that follow a letter."""
@@ -162,6 +228,15 @@ class Stretch:
         earlier, swappable = rows, 0  # the rows before the last unit, and where that unit stands in the output
         for key, optional, fixed, follows in wanted.units:
             here = self._mask(key) & self._after[follows] if follows else self._mask(key)
+            if len(rows) == 1 and not swappable:  # no edit is left to spend, as with most tests from the start
+                row = rows[0]
+                reached = step(row & here) if within else (row & here) << 1
+                if optional or key == " ":
+                    reached |= row if optional else row & self.spaceless
+                if not reached:
+                    return 0
+                earlier = rows = [skip(reached) if reached & skippable else reached]
+                continue
             replaceable = self._replaceable(key) if wanted.budget and not fixed else 0
             new_rows, cheaper, cheaper_after, cheaper_before = [], 0, 0, 0  # rows with one edit less
             for row, row_before in zip(rows, earlier, strict=True):
@@ -213,10 +288,13 @@ class Stretch:
     def _grapheme_mask(self, grapheme: str) -> int:
         if grapheme == CAPITAL_I:
             return self._mask("i") | self._character_mask("ı")
-        within = self.within_grapheme
-        mask = ~within & ~(within >> len(grapheme))
-        for offset, character in enumerate(grapheme):
-            mask &= self._character_mask(character) >> offset
+        within, mask = self.within_grapheme, self._character_mask(grapheme[0])
+        if within or len(grapheme) > 1:
+            mask &= ~within & ~(within >> len(grapheme))
+            for offset, character in enumerate(grapheme[1:], 1):
+                mask &= self._character_mask(character) >> offset
+        elif grapheme.isalnum() and grapheme not in "iıİ" + RAISES:
+            return mask
         if grapheme in TICKED:  # with no empty box beside it, one that opens a line is a bullet
             mask |= sum(map(self._character_mask, TICKED)) & (-1 if "☐" in self.text.key else ~self._line_bullets)
         if grapheme == RAISES:  # `2020[12]` has the same note as `2020¹²`
@@ -242,6 +320,8 @@ class Stretch:
     def _character_mask(self, character: str) -> int:
         if character not in self.key:
             return 0
+        if not character.isascii() and self.key.count(character) < 8:
+            return sum(1 << at for at in _copies(character, self.key))
         if character.isascii() and character != "?":
             return int(self._backwards.translate(row_table(character)), 2)
         return _bits(row_of(self.key.replace(character, "\0"), "\0"))
@@ -293,6 +373,9 @@ def equals(wanted: Wanted, text: Text, start: int, end: int) -> bool:
     if key == wanted.key:
         return True
     if not key or not wanted.may_be_in(key):
+        return False
+    surplus = sum(map(str.isalnum, key)) - sum(map(str.isalnum, wanted.key)) - wanted.budget
+    if surplus > 0 and not text.has_optional_in(start, end):
         return False
     whole = Stretch(text, start, end)
     for at in (start, end - 1):

@@ -1,12 +1,13 @@
 """Folded text, and what each of its characters may do in a match: be skipped, be edited, begin or end a word."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache
 
 import regex
 
-from opb.document.fold import LOWERS, RAISES, Fold
+from opb.document.fold import LOWERS, RAISES, Fold, beyond_ascii
 from opb.document.marks import Span, unmark
 from opb.unit_tests.reason import Spot
 from opb.util.cached import cached
@@ -30,16 +31,31 @@ SHAPES = {
     "b": f"[{BULLETS}]",
     "d": "[†‡§¶]",
 }
+ANY_SHAPE = regex.compile("|".join(f"({pattern})" for pattern in SHAPES.values()))
 
 
 class _Shapes(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        classes = (shape for shape, pattern in SHAPES.items() if regex.match(pattern, chr(code)))
-        self[code] = next(classes, chr(code) if code < 128 else "?")
+        found = ANY_SHAPE.match(chr(code))
+        self[code] = (
+            list(SHAPES)[found.lastindex - 1] if found and found.lastindex else chr(code) if code < 128 else "?"
+        )
         return self[code]
 
 
 _SHAPE_OF = _Shapes()
+_SHAPE_OF_BYTE = bytes(ord(_SHAPE_OF[code]) if code < 128 else code for code in range(256))
+
+
+def _shape(text: str, rare: set[str]) -> str:
+    """Translating bytes is many times quicker than characters, so it pays unless there are many `rare` ones."""
+    if len(rare) > 30:
+        return text.translate(_SHAPE_OF)
+    shape = text.encode().translate(_SHAPE_OF_BYTE).decode()
+    for character in rare:
+        shape = shape.replace(character, _SHAPE_OF[ord(character)])
+    return shape
+
 
 # The rules below read shapes. Each choice begins with a plain character, which lets `re` skip ahead to it.
 SIGN = r"-(?<![aA0%]-)(?=\$?\.?0)"
@@ -58,18 +74,22 @@ IN_NUMBER = {
     ":": ("\x05", "q"),
     "leading": ("\x06", "p"),
 }
-AS_WRITTEN = str.maketrans("\x01\x02\x03\x04\x05\x06", "-.,/:.")
+AS_WRITTEN = bytes.maketrans(b"\x01\x02\x03\x04\x05\x06", b"-.,/:.")
 
 FREE_SPACE = re.compile(r"[ \n\r](?:(?<![aA0].)|(?![aA0]))", re.DOTALL)
 SPACE_BESIDE_NO_DIGIT = re.compile(r" (?:(?<!0 )|(?!0))")
 NUMBER = re.compile("0[0p]++")
 NUMBER_WITH_UNIT = re.compile(r"(?<![\w.])\d[\d.,]*+(?=[a-zA-Zμ]{2}|[mgshlLVAWKJNΩ])")
+NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+COMBINING = regex.compile(r"\pM")
+GRAPHEME = regex.compile(r"\X")
 LETTER_SPACED = re.compile(r"[A0](?<![aA0p].)(?:(?<=A)(?: A){2,}|(?<=0)(?: 0){2,})(?![aA0p])")
 LINE_END_HYPHEN = re.compile(r"-(?<=[aA]-)[ \r](?:(?=a)|(?<=AA-.)(?=A))")
 DIGIT_GROUP = re.compile(r" (?<=0 )000(?!0)")
 # Raised marks such as (2), 2), a) and *1.
 NO_EXPONENT = re.compile(r"(?:[a(\[]?(?:0{1,2}(?:[p,]0{1,2})*+|a)[)\]],?)++|a?[*?hd]0{1,2}")
 LIST_MARKER = re.compile(r"(?:[-*b]|0{1,4}[.)]|\(0{1,3}\)) ")
+LINE_MARKER = re.compile(f"[\n\r]{LIST_MARKER.pattern}")
 # What belongs to a word beside its letters and digits: apostrophes, line-end hyphens, and what a number carries.
 IN_WORD = re.compile(
     rf"'(?<=[aA]')(?=[aA])|'(?<=0')(?=0)|{LINE_END_HYPHEN.pattern}| p(?<=0 p) "
@@ -89,7 +109,8 @@ class Text:
 
     def __init__(self, marked: str, fold: Fold) -> None:
         self.chars, self.spans = unmark(fold.normal(marked))
-        self.shape = self.chars.translate(_SHAPE_OF)
+        self._rare = beyond_ascii(self.chars)
+        self.shape = _shape(self.chars, self._rare)
         self.key = fold.caseless(self.chars).replace("\n", " ").replace("\r", " ")  # what is compared
         if parts := list(PART_OF_NUMBER.finditer(self.shape)):
             keys, shapes = zip(*(IN_NUMBER["leading" if part[1] else part[0]] for part in parts), strict=True)
@@ -111,6 +132,8 @@ class Text:
 
     def trim(self, start: int, end: int) -> Span:
         stretch = self.key[start:end]
+        if stretch[:1] != " " != stretch[-1:]:
+            return start, start + len(stretch)
         start += len(stretch) - len(stretch.lstrip(" "))
         return start, start + len(stretch.strip(" "))
 
@@ -122,6 +145,11 @@ class Text:
 
     def spot(self, start: int, end: int) -> Spot:
         return Spot(self.chars, start, end)
+
+    @cached
+    def letters(self) -> str:
+        """Its ASCII letters alone, where a word is whole however it was spaced or hyphenated."""
+        return self.key.encode("ascii", "ignore").translate(None, NO_LETTERS).decode()
 
     @cached
     def free_spaces(self) -> bytes:
@@ -155,9 +183,9 @@ class Text:
 
     @cached
     def within_grapheme(self) -> bytearray:
-        if self.chars.isascii() or not regex.search(r"\pM", self.chars):
+        if not self._rare or not COMBINING.search("".join(self._rare)):
             return self.row([])
-        clusters = (found.span() for found in regex.finditer(r"\X", self.chars))
+        clusters = (found.span() for found in GRAPHEME.finditer(self.chars))
         return self.row((start + 1, end) for start, end in clusters if end > start + 1)
 
     @cached
@@ -203,9 +231,9 @@ class Text:
     @cached
     def written_markers(self) -> list[Span]:
         """The bullets and numbers that open a line."""
-        starts = [0, *(found.end() for found in re.finditer("[\n\r]", self.shape))]
-        markers = (LIST_MARKER.match(self.shape, at) for at in starts + [end for _, end in self.spans["marker"]])
-        return sorted(marker.span() for marker in markers if marker)
+        at_starts = [(found.start(), found.end() - 1) for found in LINE_MARKER.finditer("\n" + self.shape)]
+        after_drawn = (LIST_MARKER.match(self.shape, end) for _, end in self.spans["marker"])
+        return sorted(at_starts + [marker.span() for marker in after_drawn if marker])
 
     @cached
     def apart(self) -> bytearray:
@@ -246,6 +274,9 @@ class Text:
             spans.append((start, end + (self.key[end : end + 1] == " ")))
         return sorted({(start, end) for start, end in spans if start < end})
 
+    def has_optional_in(self, start: int, end: int) -> bool:
+        return bisect_left(self.optional, (start, 0)) < bisect_left(self.optional, (end, 0))
+
     def _raised_notes(self) -> Iterator[Span]:
         """The raised stretches that may be footnote marks, and so are no exponents."""
         for start, end in self.spans["sup"]:
@@ -276,6 +307,11 @@ def _overwrite(text: str, places: list[int], characters: Iterable[str]) -> str:
         pieces += [text[done:at], character]
         done = at + 1
     return "".join(pieces) + text[done:]
+
+
+def as_written(key: str) -> str:
+    """A key in which the parts of numbers are plain signs again."""
+    return key.encode().translate(AS_WRITTEN).decode()
 
 
 def row_of(text: str, members: str) -> bytes:

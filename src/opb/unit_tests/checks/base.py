@@ -17,7 +17,7 @@ from opb.unit_tests.text import quote
 from opb.util.cached import cached
 
 MAX_DIFFS = 200
-PLAIN_LETTER = re.compile("[a-zA-Z0-9]")
+PLAIN_LETTER = re.compile("[a-zA-Zа-яА-Яぁ-ゖァ-ヺ一-鿿가-힣]")
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Positive = Annotated[int, msgspec.Meta(ge=1)]
@@ -47,7 +47,8 @@ class Phrase(Arg, frozen=True):
     def __post_init__(self) -> None:
         if self.text is None:
             raise ValueError("it needs a `text`")
-        plainly_long = len(PLAIN_LETTER.findall(self.text, 0, 2 * self.max_diffs + 8)) > self.max_diffs
+        opening = self.text[: 2 * self.max_diffs + 8]
+        plainly_long = len(PLAIN_LETTER.findall(opening)) > self.max_diffs or re.search("[0-9]", opening)
         if not plainly_long or "<" in self.text or "&" in self.text:
             self._refuse_if_empty(render=False)
 
@@ -112,7 +113,10 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
 
     def args(self) -> Iterator[Arg]:
         for field in msgspec.structs.astuple(self):
-            yield from (arg for arg in (field if isinstance(field, tuple) else [field]) if isinstance(arg, Arg))
+            if isinstance(field, Arg):
+                yield field
+            elif isinstance(field, tuple) and field and isinstance(field[0], Arg):
+                yield from field
 
     @cached
     def fold(self) -> Fold:

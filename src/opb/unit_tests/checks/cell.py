@@ -140,10 +140,7 @@ class CellReader:
 
     def cells_holding(self, table: Table, arg: Phrase) -> Iterator[tuple[Cell, int | None]]:
         """The cells that equal a text, each with the number of the line that does, or None for the whole."""
-        wanted, text = self.check.wanted(arg), self.text
-        for cell in table.cells:
-            if not wanted.may_be_in(text.key[slice(*cell.span)]):
-                continue
+        for cell in table.cells_that_may_hold(self.check.wanted(arg)):
             if self.equal(cell.span, arg):
                 yield cell, None
             elif len(lines := self.lines(cell)) > 1:

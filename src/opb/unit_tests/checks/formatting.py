@@ -15,7 +15,7 @@ from opb.unit_tests.explain.text import not_found
 from opb.unit_tests.match import Stretch, Wanted, equals
 from opb.unit_tests.page import Page
 from opb.unit_tests.reason import Failure, Reason
-from opb.unit_tests.text import AS_WRITTEN, Text
+from opb.unit_tests.text import Text, as_written
 
 Phrases = Annotated[tuple[Phrase, ...], msgspec.Meta(min_length=1)]
 
@@ -73,7 +73,7 @@ class Format(Check, frozen=True):
             at for at, character in enumerate(text.key) if ord(character) not in UNWRITTEN and unread[at] != ord("1")
         ]
         key = "".join(text.key[at] for at in solid)
-        for found in re.finditer(re.escape((before + span + after).translate(AS_WRITTEN)), key.translate(AS_WRITTEN)):
+        for found in re.finditer(re.escape(as_written(before + span + after)), as_written(key)):
             start, end = found.start() + len(before), found.end() - len(after)
             if " " in wanted.key and not equals(wanted, text, solid[start], solid[end - 1] + 1):
                 continue

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby
 
 from rapidfuzz import fuzz, process
@@ -46,8 +47,8 @@ def equation_not_found(source: str, page: Page, fold: Fold) -> Reason:
     elif in_text:
         start, end = in_text.dest_start, max(in_text.dest_end, in_text.dest_start + len(wanted.line))
         margin = 2 * (line[start:end] == wanted.line)  # to show what it runs into
-        spot = Spot(line, max(start - margin, 0), end + margin)
-        theirs = _symbols(line[spot.start : spot.end])
+        start, end = max(start - margin, 0), min(end + margin, len(line))
+        theirs, spot = _symbols(line[start:end]), page.symbols(fold).spot(start, end)
         found = _as_latex(theirs)
         said += f", nearest {quote(_written(theirs))}" + ("" if page.formulas else ", which is not written as math")
     else:
@@ -130,16 +131,19 @@ def _as_latex(symbols: list[Symbol]) -> str:
     return "".join("{}" * bool(it[0]) + _written(list(it[1])) for it in groupby(escaped, key=lambda it: it[0]))
 
 
+@lru_cache(maxsize=4096)
+def _signs_of(token: str) -> str:
+    return Symbols(latex.rendered(token) or "").line if token[0] == "\\" else token
+
+
 def _marked(source: str, symbols: list[Symbol], differing: set[int]) -> str:
     """LaTeX with a mark around each token that gives one of some symbols."""
     source = latex.for_katex(source)
     if not differing:
         return source
     tokens = [token for token in TOKEN.finditer(source) if token["symbol"]]
-    commands = [token[0] for token in tokens if token[0][0] == "\\"]
-    latex.render_all(commands)
-    signs = {command: Symbols(latex.rendered(command) or "").line for command in set(commands)}
-    given = [(sign, token) for token in tokens for sign in signs.get(token[0], token[0])]
+    latex.render_all(token[0] for token in tokens if token[0][0] == "\\")
+    given = [(sign, token) for token in tokens for sign in _signs_of(token[0])]
     alignment = Indel.opcodes("".join(sign[0] for _, sign in symbols), "".join(sign for sign, _ in given))
     chosen = {
         given[theirs + step][1].span()

@@ -10,7 +10,7 @@ from opb.document.marks import Span
 from opb.unit_tests.match import Stretch, Wanted
 from opb.unit_tests.page import Page
 from opb.unit_tests.reason import Reason
-from opb.unit_tests.text import AS_WRITTEN, Text, quote
+from opb.unit_tests.text import Text, as_written, quote
 
 PROBE = 64  # rapidfuzz aligns up to this many characters in one machine word
 ALIKE = 65  # percent; below it, a nearest text would be chance
@@ -36,12 +36,12 @@ def not_found(wanted: Wanted, page: Page, where: Stretch) -> Reason:
 
 def nearest(wanted: Wanted, where: Stretch) -> Span | None:
     """The whole words of the output that are most like a text."""
-    text, key, within = where.text, wanted.key[:LONGEST].translate(AS_WRITTEN), where.key.translate(AS_WRITTEN)
+    text, key, within = where.text, as_written(wanted.key[:LONGEST]), as_written(where.key)
     if (at := within.find(key)) >= 0:
         return _whole_words(text, where.start + at, where.start + at + len(key))
     if NUMBER.fullmatch(wanted.text.shape):
         numbers = [found.span() for found in NUMBER.finditer(text.shape, where.start, where.end)]
-        keys = [text.key[start:end].translate(AS_WRITTEN) for start, end in numbers]
+        keys = [as_written(text.key[start:end]) for start, end in numbers]
         best = process.extractOne(key, keys, scorer=fuzz.ratio, score_cutoff=ALIKE)
         return _whole_words(text, *numbers[best[2]]) if best else None
     for offset in dict.fromkeys((0, max(len(key) - PROBE, 0))):
@@ -74,7 +74,7 @@ def _whole_words(text: Text, start: int, end: int) -> Span:
 
 def difference(wanted: Wanted, text: Text, span: Span) -> str:
     """How a stretch of the output differs from a text that it does not match."""
-    ours, theirs = wanted.key[:LONGEST].translate(AS_WRITTEN), text.key[slice(*span)].translate(AS_WRITTEN)
+    ours, theirs = as_written(wanted.key[:LONGEST]), as_written(text.key[slice(*span)])
     if ours != theirs and ours in theirs:
         return "it is part of a longer word or number"
     changes = _changes(wanted, text, span, ours, theirs)
