@@ -1,11 +1,13 @@
 """Transcripts, Markdown and HTML kept beside a page."""
 
+import io
 import random
 
 import pytest
 from builder.folders import Folders, image
 from builder.pdfs import OTHER_PROSE, PROSE, pdf, text
 
+from opb import pages
 from opb.document.markdown import to_html
 
 MARKDOWN = r"""# Tides of the eastern ports
@@ -115,3 +117,37 @@ def test_an_answer_to_a_longer_document_must_name_its_page(tmp_path):
 def test_an_answer_to_part_of_a_page_does_not_forbid_the_rest(tmp_path):
     page = Folders(tmp_path, {"a.pdf": pdf(text(PROSE) + text(OTHER_PROSE, y=300)), "a.txt": "\n".join(PROSE)})
     assert page.failed_types(" ".join(PROSE + OTHER_PROSE)) == set()
+
+
+def scan_of(tmp_path, content):
+    (source := tmp_path / "source.pdf").write_bytes(pdf(content))
+    file = io.BytesIO()
+    pages.render(source, dpi=100).save(file, "PNG")
+    return file.getvalue()
+
+
+THREE_PARAGRAPHS = text(PROSE) + text(OTHER_PROSE, y=500) + text(PROSE[::-1], y=300)
+ALL_OF_IT = " ".join(PROSE + OTHER_PROSE + PROSE[::-1])
+
+
+@pytest.mark.parametrize("lines", [PROSE, PROSE + OTHER_PROSE[:3]], ids=["a third", "more than half"])
+def test_an_answer_to_part_of_a_scan_does_not_forbid_the_rest(tmp_path, lines):
+    page = Folders(tmp_path, {"a.png": scan_of(tmp_path, THREE_PARAGRAPHS), "a.txt": "\n".join(lines)})
+    assert PROSE[0] in page.wanted()
+    assert page.failed_types(ALL_OF_IT) == set()
+    assert lines != PROSE or not page.transcript_file().exists()
+
+
+def test_an_answer_to_all_of_a_scan_still_catches_invention(tmp_path):
+    page = Folders(tmp_path, {"a.png": scan_of(tmp_path, THREE_PARAGRAPHS), "a.txt": ALL_OF_IT})
+    assert page.transcript_file().read_text() == ALL_OF_IT + "\n"
+    assert page.failed_types(ALL_OF_IT) == set()
+    assert "no_invented_text" in page.failed_types(f"{ALL_OF_IT} {ALL_OF_IT[::-1]}")
+
+
+def test_what_a_whole_answer_leaves_out_is_no_invention(tmp_path):
+    head = "Minutes of the harbour trustees, as printed for all subscribers"
+    page = Folders(tmp_path, {"a.pdf": pdf(text([head], y=770) + THREE_PARAGRAPHS), "a.txt": ALL_OF_IT})
+    assert page.transcript_file().read_text() == ALL_OF_IT + "\n"
+    assert page.failed_types(f"{head} {ALL_OF_IT}") == page.failed_types(ALL_OF_IT) == set()
+    assert all(test["args"]["content"]["place"] for test in page.tests("present"))

@@ -110,3 +110,12 @@ def test_a_running_head_may_be_dropped_or_kept(tmp_path):
     assert labelled(page, "page_furniture") == [head, foot]
     assert page.failed_types(" ".join(PROSE)) == set()
     assert page.failed_types(" ".join([head, *PROSE, foot])) == set()
+
+
+def test_a_written_cell_is_placed_in_its_own_row(tmp_path):
+    rows = [*DUES[:4], ["Dover", "1,204", "88,062"]]
+    page = Folders(tmp_path, {"page.pdf": pdf(table(rows, "none")), "page.html": html(rows)})
+    written = [test["args"] for test in page.tests("table_cell") if test["derivation"] == "html"]
+    beside = [(args["cell"], label) for args in written for label in args.get("row_groups", [])]
+    assert len(beside) >= 8
+    assert all(abs(cell["place"][0][1] - label["place"][0][1]) < 0.005 for cell, label in beside)

@@ -9,8 +9,13 @@ from opb.dataset.files import read_text
 from opb.document.html import Unreadable
 from opb.document.markdown import to_html
 from opb.errors import OpbError
-from opb.unit_tests.derive.evidence import Evidence, as_html, letters
+from opb.ocr import writing
+from opb.unit_tests.derive.evidence import Evidence, as_html
 from opb.unit_tests.derive.markup import from_html
+from opb.unit_tests.derive.places import squeezed
+
+# A whole page's letters and digits, as shares of the estimate from its ink. Chinese and Japanese come lowest.
+FEWEST, FEWEST_IN_TABLES, MOST = 0.55, 0.85, 1.35
 
 
 def read(page: SourcePage, known: Sequence[Evidence]) -> Evidence | None:
@@ -27,6 +32,22 @@ def read(page: SourcePage, known: Sequence[Evidence]) -> Evidence | None:
         raise OpbError(f"{path}: too large for one page ({error})") from error
     if answer and suffix == ".txt":
         answer.text = content.strip()
-    if answer and known:
-        answer.whole, answer.tags = letters(answer.text) >= 0.9 * letters(known[0].text), known[0].tags
+    if answer:
+        answer.tags = next((other.tags for other in known if other.tags), ())
+        _weigh(answer, page, known)
     return answer
+
+
+def _weigh(answer: Evidence, page: SourcePage, known: Sequence[Evidence]) -> None:
+    """Is it the whole page, or only a table or a few fields? Even a whole one may leave out a little."""
+    size = _size(answer.text)
+    answer.whole = all(size >= 0.9 * (_size(other.text) - _size(*other.optional)) for other in known)
+    answer.also = [other.text for other in known if other.text]
+    if answer.whole and not any(other.whole for other in known):
+        shown = writing.characters(page.path)
+        answer.whole = size >= (FEWEST if answer.orders or not answer.cells else FEWEST_IN_TABLES) * shown
+        answer.may_lack = max(0, round(MOST * shown) - size)
+
+
+def _size(*texts: str) -> int:
+    return len(squeezed("".join(texts)))

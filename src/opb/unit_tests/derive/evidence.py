@@ -52,6 +52,8 @@ class Evidence:
     questions: list[Question] = field(default_factory=list)  # that `html` cannot answer; asked as they are
     words: list[Passage] = field(default_factory=list)  # or lines, each with its place, in the order of `text`
     optional: list[str] = field(default_factory=list)  # what a right reading may leave out, such as a running head
+    also: list[str] = field(default_factory=list)  # other readings of the page, whose words are no invention
+    may_lack: int = 0  # letters and digits of the page that no reading may have
     tags: tuple[str, ...] = ()  # that hold for the whole page
 
     @cached_property

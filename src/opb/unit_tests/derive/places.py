@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import regex
 from rapidfuzz import fuzz
@@ -10,6 +11,7 @@ from rapidfuzz import fuzz
 from opb.unit_tests.derive.evidence import UNSPACED, Passage
 from opb.unit_tests.page import Box
 
+Place = tuple[Box, ...]  # a box for each line
 WHOLE_PAGE: Box = (0, 0, 1, 1)
 SHORTEST_LOOSE = 12  # letters and digits; a shorter text is found only as whole words
 _NOT_WRITING = regex.compile(r"[^\p{L}\p{N}]+")
@@ -25,6 +27,17 @@ def around(boxes: Iterable[Box]) -> Box:
     return min(left), min(top), max(right), max(bottom)
 
 
+def in_line(copies: Sequence[Sequence[Place]]) -> list[Place]:
+    """One copy of each text, such that the others are most nearly in the row or the column of the first."""
+
+    def offset(one: Place, other: Place) -> float:
+        across, down = (abs(one[0][at] + one[0][at + 2] - other[0][at] - other[0][at + 2]) for at in (0, 1))
+        return min(across, down) + max(across, down) / 100
+
+    choices = ([first, *(min(some, key=partial(offset, first)) for some in copies[1:])] for first in copies[0][:20])
+    return min(choices, key=lambda choice: sum(offset(choice[0], other) for other in choice))
+
+
 class Finder:
     def __init__(self, words: Sequence[Passage]) -> None:
         self.words = words
@@ -32,7 +45,7 @@ class Finder:
         self.key = "".join(keys)
         self.word_at = [number for number, key in enumerate(keys) for _ in key]
 
-    def copies(self, text: str) -> list[tuple[Box, ...]]:
+    def copies(self, text: str) -> list[Place]:
         """For each copy of a text, a box for each of its lines. A long text that is not there takes the nearest."""
         key = squeezed(text)
         spans = [found.span() for found in re.finditer(re.escape(key), self.key)] if key else []

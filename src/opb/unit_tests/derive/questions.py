@@ -7,13 +7,14 @@ import regex
 
 from opb.errors import OpbError
 from opb.unit_tests.derive.evidence import UNSPACED, Evidence, Json, Passage, Question, arg, letters, scripts, spread
-from opb.unit_tests.derive.places import WHOLE_PAGE, Finder
+from opb.unit_tests.derive.places import WHOLE_PAGE, Finder, in_line
 from opb.unit_tests.gold import Test, check_tests, parse_tests
 from opb.unit_tests.score import score
 from opb.util.hashing import digest
 
 # The most tests of each kind from one source. Pages with less text get fewer.
 PASSAGES, NUMBERS, ORDERS, REPEATS, EQUATIONS = 16, 4, 4, 2, 10
+INVENTED_RUN = 40  # letters and digits in a row, as the test has it by default
 MAX_WORDS, MAX_UNSPACED = 10, 20  # the longest excerpt, in words or in characters of a script without spaces
 
 # A number standing alone. One next to another could be a group of thousands, and one after a dash could be signed.
@@ -52,11 +53,17 @@ def _placed(test: Json, finder: Finder) -> Json:
     args = test["args"]
     if test["test_type"] in ("no_excess_repeats", "no_invented_text"):
         args["content"]["place"] = [WHOLE_PAGE]
-    for value in args.values():
-        for one in value if isinstance(value, list) else [value]:
-            text = isinstance(one, dict) and "place" not in one and (one.get("text") or one.get("number"))
-            if text and (copies := finder.copies(text)[: args.get("count", {}).get("value", 1)]):
-                one["place"] = [box for copy in copies for box in copy]
+        return test
+    listed = (one for value in args.values() for one in (value if isinstance(value, list) else [value]))
+    unplaced = [one for one in listed if isinstance(one, dict) and "place" not in one and {"text", "number"} & {*one}]
+    found = [(one, copies) for one in unplaced if (copies := finder.copies(one.get("text") or one["number"]))]
+    if test["test_type"] == "table_cell" and found:
+        chosen = in_line([copies for _, copies in found])
+    else:
+        count = args.get("count", {}).get("value", 1)
+        chosen = [tuple(box for copy in copies[:count] for box in copy) for _, copies in found]
+    for (one, _), place in zip(found, chosen, strict=True):
+        one["place"] = place
     return test
 
 
@@ -117,17 +124,19 @@ def _structure(source: Evidence) -> Iterator[Question]:
 
 
 def _whole_page(source: Evidence, optional: str) -> Iterator[Question]:
-    counts = Counter(regex.findall(r"\p{L}{6,}", source.text.lower()))
+    counts, *others = (Counter(regex.findall(r"\p{L}{6,}", text.lower())) for text in (source.text, *source.also))
     repeated = [word for word, count in counts.items() if 2 <= count <= 6 and not UNSPACED.search(word)]
     # A parser may write a merged cell out once a column, which changes the count and is no fault.
     uncounted = optional + " ".join(passage.text for passage in source.passages if "table" in passage.tags).lower()
-    for word in spread([word for word in repeated if word not in uncounted], REPEATS):
+    repeated = [word for word in repeated if word not in uncounted and all(one[word] <= counts[word] for one in others)]
+    for word in spread([] if source.may_lack else repeated, REPEATS):
         yield Question("repeat", {"content": arg(Passage(word)), "count": {"value": counts[word]}}, scripts(word))
     if letters(source.text) >= 100:
-        content = {"text": " ".join(source.text.split())}
+        content, *extra = ({"text": " ".join(text.split())} for text in (source.text, *source.also))
         yield Question("no_excess_repeats", {"content": dict(content)}, source.scripts)
         if not source.equations:
-            yield Question("no_invented_text", {"content": content, "extra": []}, source.scripts)
+            run = {"run": {"value": INVENTED_RUN + source.may_lack}} if source.may_lack else {}
+            yield Question("no_invented_text", {"content": content, "extra": extra, **run}, source.scripts)
 
 
 def _excerpts(passage: Passage) -> list[Passage]:
