@@ -2,8 +2,8 @@
 
     python benchmarks/omnidocbench_agreement.py gold.json OUTPUTS... --python ENV/bin/python --official CHECKOUT
 
-Each of OUTPUTS is one parser's folder of Markdown files. CHECKOUT is the official repository, and ENV has what its README
-asks for. Each program grades a fresh copy, as a new process with empty caches and as many workers as there are cores.
+Each of OUTPUTS is one parser's folder of Markdown files. CHECKOUT is the official repository, and ENV has what it
+needs. Each program grades a fresh copy, as a new process with empty caches and as many workers as there are cores.
 The official scorer takes seconds for each formula, so `--every N` keeps one page in N, and `--scores FILE` takes its
 figures from an earlier run, as `{parser: {"pages": {image name: {"text_edit": ..., ...}}}}`. With neither, only opb is
 timed; `--pages N` then repeats the pages until there are N.
@@ -128,7 +128,9 @@ def main() -> None:
         official = seconds.get("official")
         for name, spent in seconds.items():
             ratios = [f"{official[clock] / spent[clock]:.0f}" for clock in ("wall", "cpu")] if official else None
-            print(f"| {name} | {spent['wall']:.2f} | {spent['cpu']:.2f} | {'{} ({})'.format(*ratios) if ratios else ''} |")
+            print(
+                f"| {name} | {spent['wall']:.2f} | {spent['cpu']:.2f} | {'{} ({})'.format(*ratios) if ratios else ''} |"
+            )
 
 
 if __name__ == "__main__":

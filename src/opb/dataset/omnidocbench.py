@@ -125,14 +125,14 @@ class OmniDocBench(Dataset):
         return tags
 
     def gold(self, row: Row) -> dict[str, Any]:
-        from opb.unit_tests.derive.regions import Region, from_regions
+        from opb.dataset.regions import Region, from_regions
 
         record = self._records[row.page_id]
         regions = [
             Region(
                 None if block.ignore else LABELS.get(block.category_type),
                 # The gold writes a tab or a line break in a text as `\t` or `\n` at times.
-                re.sub(r"\\[tn](?![a-z])", " ", block.content),
+                re.sub(r"(?<!\\)\\[tn](?![A-Za-z])", " ", block.content),
                 _box(block, record.page_info),
             )
             for block in sorted(record.layout_dets, key=lambda block: block.order or 0)

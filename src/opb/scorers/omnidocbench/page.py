@@ -71,9 +71,9 @@ def _match_page(blocks: Sequence[Block], markdown: str) -> tuple[list[Pair], boo
 
 
 def _without_empty(items: list[Item]) -> list[Item]:
-    """As in the official scorer, those after an empty item take the places of earlier ones."""
-    kept = [item for item in items if item.normal]
-    return [Item(*item[:2], other.place, item.normal) for item, other in zip(kept, items, strict=False)]
+    """As in the official scorer, the texts after an empty item take the places of earlier ones."""
+    shifted = zip((item for item in items if item.normal), items, strict=False)
+    return [item if item.is_formula else Item(*item[:2], other.place, item.normal) for item, other in shifted]
 
 
 def _pair(kind: str, gold: Sequence[Item], found: Sequence[Item], normal: tuple[str, str] = ("", "")) -> Pair:

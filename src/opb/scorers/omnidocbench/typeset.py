@@ -18,7 +18,6 @@ _BLANK = (
 )
 _RESPELLED = {f"\\{name}": " " for name in _BLANK.split()} | {
     **{f"\\{name}": "..." for name in ("dots", "ldots", "dotsc", "dotsb")},
-    **{f"\\{name}": "\\mathrel{\\#}" for name in ("ne", "neq")},  # one glyph, where KaTeX draws two
     **{f"\\{end}{{{name}}}": " " for end in ("begin", "end") for name in ("equation", "equation*")},
     **{
         f"\\{end}{{{name}{star}}}": f"\\{end}{{aligned}}"
@@ -28,7 +27,8 @@ _RESPELLED = {f"\\{name}": " " for name in _BLANK.split()} | {
     },
     **{f"\\up{name}": f"\\{name}" for name in ("alpha", "beta", "gamma", "delta", "mu", "pi", "tau", "rho", "lambda")},
     "\\cdots": "\\cdot\\cdot\\cdot ",
-    "\\notin": "\\ni ",
+    # KaTeX draws each of these as two glyphs, or as another command's. A rare sign stands in, to give it a token.
+    **{"\\neq": "\\between ", "\\ne": "\\pitchfork ", "\\notin": "\\backepsilon ", "\\implies": "\\multimap "},
     "\\mbox": "\\text",
     "\\pmod": "\\bmod ",
     "\\label": "\\phantom",
@@ -39,8 +39,8 @@ _ARRAY_COLUMNS = re.compile(r"(\\begin\s*+\{array\})\s*+(?:\[[tbc]\])?\s*+\{((?:
 _SYNONYMS = {
     sign: group[0]
     for group in (
-        *(".⋅˙", "ϵε", "ϕφ", "θϑ", "ρϱ", "σς", "πϖ", "κϰ", "∣|∥", "T⊤", "∗*", "−-", "′'", "∪⋃", "∩⋂"),
-        *(("^", "widehat"), ("~", "tilde"), ("vec", "rightarrow")),
+        *(".⋅˙", "ϵε", "ϕφ", "θϑ", "ρϱ", "σς", "πϖ", "κϰ", "∣|", "T⊤", "∗*", "−-", "′'", "∪⋃", "∩⋂"),
+        *(("^", "widehat"), ("~", "tilde")),
     )
     for sign in group
 }

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from opb.document.html import Unreadable
-from opb.unit_tests.derive.evidence import Evidence, Json, Passage, Question, arg, as_html, spread
+from opb.unit_tests.derive.evidence import Evidence, Json, Passage, Question, arg, spread
 from opb.unit_tests.derive.markup import SHORTEST_EQUATION, SHORTEST_PROSE, from_html
 from opb.unit_tests.derive.questions import derive
 from opb.unit_tests.page import Box
@@ -39,33 +39,20 @@ class Region(NamedTuple):
 def from_regions(page_id: str, regions: Sequence[Region], derivation: str, tags: Sequence[str]) -> list[Json]:
     """The page's tests, given its regions in reading order."""
     text = " ".join(_words(region) for region in regions)
-    prose = [
-        Passage(_MATH.sub("$", content), (), (box,) if box else ()) for label, content, box in regions if label in TEXTS
+    prose = [Passage(_MATH.sub("$", content), place=_place(box)) for label, content, box in regions if label in TEXTS]
+    questions = [
+        *_passages(prose, text),
+        *_numbers(prose),
+        *_nothing_invented(regions, text),
+        *_cells(regions),
+        *_equations(regions),
+        *_layouts(regions),
     ]
-    excerpts = [Passage(found[0], (), whole.place) for whole in prose if (found := _excerpt(whole.text))]
-    passages = list(spread(excerpts, PASSAGES))
-    orders = list(spread(list(pairwise(excerpts)), ORDERS))
-    asked = dict.fromkeys([*passages, *(side for order in orders for side in order)])
-    equations = [content.strip().strip("$").strip() for label, content, _ in regions if label == "equation"]
-    equations = [re.sub(r"^\\\[|\\\]$", "", latex) for latex in equations if len(latex) >= SHORTEST_EQUATION]
-    equations = list(spread(equations, EQUATIONS))
+    return derive(page_id, [Evidence(derivation, "", "", whole=False, questions=questions, tags=tuple(tags))])
 
-    source = as_html(
-        "\n\n".join(
-            [
-                *(passage.text for passage in excerpts if passage in asked),
-                *(f"\\[{' '.join(latex.split())}\\]" for latex in equations),
-            ]
-        )
-    )
-    evidence = Evidence(derivation, source, text, False, passages, orders=orders, equations=equations, tags=tuple(tags))
-    for table in spread([region.content for region in regions if region.label == "table"], TABLES):
-        with suppress(Unreadable):
-            if read := from_html(table, derivation):
-                evidence.html += table
-                evidence.cells += spread(read.cells, CELLS)
-    evidence.questions = [*_numbers(prose), *_nothing_invented(regions, text), *_layouts(regions)]
-    return derive(page_id, [evidence])
+
+def _place(box: Box | None) -> tuple[Box, ...]:
+    return (box,) if box else ()
 
 
 def _words(region: Region) -> str:
@@ -73,8 +60,33 @@ def _words(region: Region) -> str:
     return " ".join(text.split())
 
 
-def _excerpt(text: str) -> re.Match[str] | None:
-    return _EXCERPT.search(text, len(text) // 2) or _EXCERPT.search(text)
+def _passages(prose: Sequence[Passage], text: str) -> Iterator[Question]:
+    """That some words of a paragraph are there, and come before some of the next."""
+    found = ((_EXCERPT.search(one.text, len(one.text) // 2) or _EXCERPT.search(one.text), one) for one in prose)
+    excerpts = [Passage(words[0], place=paragraph.place) for words, paragraph in found if words]
+    for excerpt in spread(excerpts, PASSAGES):
+        yield Question("present", {"content": _forgiving(excerpt)}, set())
+    for before, after in spread(list(pairwise(excerpts)), ORDERS):
+        if text.count(before.text) == text.count(after.text) == 1:
+            yield Question("order", {"before": _forgiving(before), "after": _forgiving(after)}, set())
+
+
+def _forgiving(excerpt: Passage) -> Json:
+    return arg(excerpt, max_diffs=len(excerpt.text) // 25)
+
+
+def _cells(regions: Sequence[Region]) -> Iterator[Question]:
+    for table in spread([region for region in regions if region.label == "table"], TABLES):
+        with suppress(Unreadable):
+            if read := from_html(table.content, ""):
+                yield from spread(read.cells, CELLS)
+
+
+def _equations(regions: Sequence[Region]) -> Iterator[Question]:
+    found = [region for region in regions if region.label == "equation" and len(region.content) > SHORTEST_EQUATION + 4]
+    for _, content, box in spread(found, EQUATIONS):
+        latex = re.sub(r"^(?:\$+|\\\[)|(?:\$+|\\\])$", "", content.strip()).strip()
+        yield Question("present", {"content": {"latex": latex, "place": _place(box)}}, {"math"})
 
 
 def _numbers(prose: Sequence[Passage]) -> Iterator[Question]:
@@ -93,5 +105,5 @@ def _nothing_invented(regions: Sequence[Region], text: str) -> Iterator[Question
 def _layouts(regions: Sequence[Region]) -> Iterator[Question]:
     for region in spread([region for region in regions if region.label and region.box], LAYOUTS):
         words = _words(region)[:60] if region.label not in ("table", "equation") else ""
-        passage = Passage(words or f"the {region.label}", place=(region.box,) if region.box else ())
+        passage = Passage(words or f"the {region.label}", place=_place(region.box))
         yield Question("layout_kind", {"content": arg(passage), "kind": {"value": region.label}}, set(), "blocks")
