@@ -67,7 +67,7 @@ class _Table:
     def explain(self, row: int, column: int, relation: str, wanted: _Wanted) -> str:
         if relation not in STEPS:
             return f"no heading of its {'column' if relation == 'top_heading' else 'row'} matches {quoted(wanted.text)}"
-        found = self._at(row + STEPS[relation][0], column + STEPS[relation][1])
+        found = normal_form(self._at(row + STEPS[relation][0], column + STEPS[relation][1]))
         return f"{PLACES[relation]} is {quoted(found) if found else 'an empty cell'}, not {quoted(wanted.text)}"
 
     def _at(self, row: int, column: int) -> str:
