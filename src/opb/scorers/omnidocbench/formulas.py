@@ -1,29 +1,41 @@
 """Pairing the gold's formula rows with predicted formulas: several ways are tried, and the nearest wins."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, pairwise, product
+from typing import NamedTuple
 
 import numpy as np
 
 from opb.scorers.omnidocbench.assign import assign, distance, distances, edits
 from opb.scorers.omnidocbench.cut import MOST_ITEMS
-from opb.scorers.omnidocbench.items import INLINE, Item
-from opb.scorers.omnidocbench.match import Budget, match
+from opb.scorers.omnidocbench.items import INLINE, Item, without_empty
+from opb.scorers.omnidocbench.match import Budget, Match, match
 
 Pairing = list[list[Item]]  # for each gold row, the predictions that it takes
 MOST_CUTTINGS, MOST_CUT_ROWS = 128, 8
 
 
-def pair_formulas(rows: Sequence[Item], candidates: Sequence[Item], first: Pairing | None, budget: Budget) -> Pairing:
-    """`first` is the pairing that came of matching the whole page, if it is one of formulas alone."""
+class Offer(NamedTuple):
+    pairing: Pairing
+    leftovers: Collection[int] = ()  # rows that were paired only because nothing else was left; each costs 1
+
+
+def offer_of(matches: Sequence[Match], predicted: Sequence[Item]) -> Offer:
+    """From one match for each row, in the rows' order."""
+    leftovers = {row for row, found in enumerate(matches) if found.cost == 1}
+    return Offer([[predicted[j] for j in found.predicted] for found in matches], leftovers)
+
+
+def pair_formulas(rows: Sequence[Item], candidates: Sequence[Item], first: Offer | None, budget: Budget) -> Pairing:
+    """`first` is what came of matching the whole page."""
     best: Pairing = [[] for _ in rows]
     lowest = (np.inf, 0.0, 0)
-    for pairing in _pairings(rows, candidates, first, budget):
+    for pairing, leftovers in _offers(rows, candidates, first, budget):
         texts = [(row.normal, _joined(pieces)) for row, pieces in zip(rows, pairing, strict=True)]
         paired = [pair for pair in texts if pair[1]]
         weighted = sum(edits(*pair) for pair in paired) / (sum(max(map(len, pair)) for pair in paired) or 1)
-        cost = (round(sum(distance(*pair) for pair in texts), 9), weighted, -sum(map(len, pairing)))
-        if cost < lowest:
+        total = sum(1 if row in leftovers else distance(*pair) for row, pair in enumerate(texts))
+        if (cost := (round(total, 9), weighted, -sum(map(len, pairing)))) < lowest:
             best, lowest = pairing, cost
         if not lowest[0]:
             break
@@ -34,14 +46,15 @@ def _joined(pieces: Sequence[Item]) -> str:
     return "".join(piece.normal for piece in pieces)
 
 
-def _pairings(
-    rows: Sequence[Item], candidates: Sequence[Item], first: Pairing | None, budget: Budget
-) -> Iterator[Pairing]:
+def _offers(rows: Sequence[Item], candidates: Sequence[Item], first: Offer | None, budget: Budget) -> Iterator[Offer]:
     if first:
         yield first
-    if not candidates:
-        return
-    yield [[candidates[j] for j in found.predicted] for found in sorted(match(rows, candidates, budget))]
+    if moved := without_empty(candidates):
+        yield offer_of(sorted(match(rows, moved, budget)), moved)
+        yield from map(Offer, _pairings(rows, [candidate for candidate in candidates if candidate.normal], budget))
+
+
+def _pairings(rows: Sequence[Item], candidates: Sequence[Item], budget: Budget) -> Iterator[Pairing]:
     yield _assigned(rows, [[candidate] for candidate in candidates])
     yield _in_order(rows, [[candidate] for candidate in candidates], budget)
     split = [[row for row in candidate.rows() if row.normal] or [candidate] for candidate in candidates]

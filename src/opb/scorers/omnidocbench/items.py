@@ -1,5 +1,6 @@
 """The pieces of a page that are matched: the gold's blocks, and what is cut out of a parser's Markdown."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from opb.scorers.omnidocbench.normal import normal_formula, normal_text
@@ -30,3 +31,9 @@ class Item(NamedTuple):
             offset = max(offset, self.text.find(row, offset))
             rows.append(Item(self.category, f"\\[{row}\\]", self.place + (number * step or offset)).normalised())
         return rows or [self]
+
+
+def without_empty(items: Sequence[Item]) -> list[Item]:
+    """As in the official scorer, those after an empty item take the places of earlier ones."""
+    kept = (item for item in items if item.normal)
+    return [Item(*item[:2], other.place, item.normal) for item, other in zip(kept, items, strict=False)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,8 +12,8 @@ from opb.dataset.omnidocbench import Block
 from opb.scorers.omnidocbench.assign import assign, distance, distances
 from opb.scorers.omnidocbench.cdm import cdm
 from opb.scorers.omnidocbench.cut import MOST_ITEMS, Pieces, cut
-from opb.scorers.omnidocbench.formulas import pair_formulas
-from opb.scorers.omnidocbench.items import FORMULA, TABLE, Item
+from opb.scorers.omnidocbench.formulas import Offer, offer_of, pair_formulas
+from opb.scorers.omnidocbench.items import FORMULA, TABLE, Item, without_empty
 from opb.scorers.omnidocbench.match import ABSORBING, SCORED, Budget, Match, match
 from opb.scorers.omnidocbench.normal import without_delimiters
 from opb.scorers.omnidocbench.tables import normal_table, table_tree
@@ -59,21 +60,17 @@ def _match_page(blocks: Sequence[Block], markdown: str) -> tuple[list[Pair], boo
     budget, pieces = Budget(), cut(markdown)
     items = [Item(block.category, block.content, block.order) for block in blocks]
     matchable = (item.normalised() for item in items if item.category in SCORED | ABSORBING | {FORMULA})
-    gold = _without_empty([row for item in matchable for row in item.rows(ROW_STEP)])
-    predicted = _without_empty(list(islice((row for item in pieces.items for row in item.rows()), MOST_ITEMS)))
+    rows = [row for item in matchable for row in item.rows(ROW_STEP)]
+    gold = without_empty(rows)
+    predicted = without_empty(list(islice((row for item in pieces.items for row in item.rows()), MOST_ITEMS)))
     matches = match(gold, predicted, budget)
     pairs = [_pair("text", *found) for found in text_pairs(gold, predicted, matches, budget)]
     for pair in pairs:
         pair.score = 1 - distance(*pair.normal)
-    pairs += _formula_pairs(gold, predicted, matches, pieces, budget)
+    formulas = [row for row in rows if row.is_formula and row.normal]
+    pairs += _formula_pairs(formulas, _formula_matches(gold, predicted, matches, pieces), pieces, budget)
     tables, too_large = _table_pairs([item for item in items if item.category == TABLE], pieces.tables)
     return pairs + tables, pieces.shortened or too_large or budget.steps <= 0
-
-
-def _without_empty(items: list[Item]) -> list[Item]:
-    """As in the official scorer, the texts after an empty item take the places of earlier ones."""
-    shifted = zip((item for item in items if item.normal), items, strict=False)
-    return [item if item.is_formula else Item(*item[:2], other.place, item.normal) for item, other in shifted]
 
 
 def _pair(kind: str, gold: Sequence[Item], found: Sequence[Item], normal: tuple[str, str] = ("", "")) -> Pair:
@@ -82,19 +79,21 @@ def _pair(kind: str, gold: Sequence[Item], found: Sequence[Item], normal: tuple[
     return Pair(kind, gold_text, found_text, [item.place for item in gold], found[0].place if found else None, normal)
 
 
-def _formula_pairs(
-    gold: list[Item], predicted: list[Item], matches: list[Match], pieces: Pieces, budget: Budget
-) -> list[Pair]:
-    rows = [item for item in gold if item.is_formula]
+def _formula_matches(gold: list[Item], predicted: list[Item], matches: list[Match], pieces: Pieces) -> Offer | None:
+    """What matching the whole page gave each formula row, unless it mixed formulas with text or moved their places."""
+    own = [found for found in sorted(matches) if any(gold[i].is_formula for i in found.gold)]
+    partners = (predicted[j] for found in own for j in found.predicted)
+    first_empty = min((item.place for item in pieces.items if not item.normal), default=inf)
+    is_sound = all(item.is_formula and item.place < first_empty for item in partners)
+    return offer_of(own, predicted) if is_sound and all(len(found.gold) == 1 for found in own) else None
+
+
+def _formula_pairs(rows: list[Item], first: Offer | None, pieces: Pieces, budget: Budget) -> list[Pair]:
     if not rows:
         return []
-    own = [found for found in sorted(matches) if any(gold[i].is_formula for i in found.gold)]
-    first = [[predicted[j] for j in found.predicted] for found in own]
-    is_pure = all(len(found.gold) == 1 for found in own) and all(item.is_formula for run in first for item in run)
-    candidates = [item for item in pieces.items + pieces.spare if item.is_formula and item.normal]
-    candidates.sort(key=lambda item: item.place)
+    candidates = sorted((item for item in pieces.items + pieces.spare if item.is_formula), key=lambda item: item.place)
     pairs = []
-    for row, run in zip(rows, pair_formulas(rows, candidates, first if is_pure else None, budget), strict=True):
+    for row, run in zip(rows, pair_formulas(rows, candidates, first, budget), strict=True):
         pairs.append(pair := _pair("latex", [row], run, (row.normal, "".join(item.normal for item in run))))
         pair.gold = without_delimiters(row.text)
         pair.found = stacked([without_delimiters(item.text) for item in run])

@@ -59,29 +59,34 @@ def stacked(formulas: Sequence[str]) -> str:
     """Several formulas as one, each on a line of its own."""
     if len(formulas) <= 1:
         return "".join(formulas)
-    lines = (" ".join(cells(without_tags(formula))) for formula in formulas)
+    lines = map(_line, formulas)
     return "\\begin{array}{l} " + " \\\\ ".join(f"{{{line}}}" for line in lines) + " \\end{array}"
+
+
+def _line(formula: str) -> str:
+    """Without its tags, and the `&` of any environment that it was a row of."""
+    latex = without_tags(formula)
+    return " ".join(cells(latex)) if "&" in latex else latex
 
 
 def _draw(sources: Iterable[str]) -> dict[str, list[Glyph] | None]:
     unique = list(dict.fromkeys(sources))
     return {
-        source: glyphs and [Glyph(_SYNONYMS.get(text, text), *box) for text, *box in glyphs]
+        source: glyphs
+        and [Glyph(_SYNONYMS.get(text, text), *box) for text, *box in glyphs if text != "frac" or box[0] < box[2]]
         for source, glyphs in zip(unique, glyph_boxes(unique), strict=True)
     }
 
 
 def _for_katex(formula: str) -> str:
-    latex = without_tags(formula)
-    latex = re.sub(r"(?<!\\)%.*", "", " ".join(latex.split()))
+    latex = re.sub(r"(?<!\\)%.*", "", " ".join(_line(formula).split())).rstrip("\\")  # it may end in `\ `
     chinese = bool(_HAN.search(latex))
 
     def respelled(token: re.Match[str]) -> str:
         sign = token[0].replace(" ", "") if len(token[0]) > 2 else token[0]
         return _RESPELLED.get(sign) or (sign if sign.isascii() else _printed(sign[-1], chinese))
 
-    latex = _ARRAY_COLUMNS.sub(lambda array: array[1] + _columns(array[2]), _TOKEN.sub(respelled, latex))
-    return " ".join(cells(latex)) if "&" in latex else latex
+    return _ARRAY_COLUMNS.sub(lambda array: array[1] + _columns(array[2]), _TOKEN.sub(respelled, latex))
 
 
 def _columns(written: str) -> str:
