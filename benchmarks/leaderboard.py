@@ -11,8 +11,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import synthetic
 
 from opb.analysis.verdicts import HARD
@@ -32,8 +34,7 @@ def prepare(folder):
     for name in ("good", "poor"):
         subprocess.run(["opb", "grade", name, "--dataset", "dataset"], cwd=folder, check=True, capture_output=True)
     for number in range(SYSTEMS):
-        source, skip = folder / ("good", "poor")[number % 2], shutil.ignore_patterns("details")
-        shutil.copytree(source, folder / f"runs/{number:02}", copy_function=os.link, ignore=skip)
+        shutil.copytree(folder / ("good", "poor")[number % 2], folder / f"runs/{number:02}", copy_function=os.link)
 
 
 def timed(title, command, folder):
@@ -44,22 +45,48 @@ def timed(title, command, folder):
     print(f"{title}: {time.perf_counter() - start:.1f} s ({cpu:.1f} s of CPU)", flush=True)
 
 
-def time_in_browser(index):
+def time_in_browser(folder):
+    """The report of 40 systems from disk, and then a save under `opb review`, which is undone."""
     from playwright.sync_api import sync_playwright
 
+    file = min((folder / "dataset/gold").iterdir())
+    test = f"view=test&page={file.stem}&test={json.loads(file.read_text())['tests'][0]['id']}"
+    views = {"opens": "", "re-ranks on all tests": "label=tag:eng", "re-ranks on one tag": "label=tag:table"}
+    views |= {"a parser": "view=system", "a test": test, "the tests to review": "view=review"}
     with sync_playwright() as playwright:
-        arguments = ["--disable-background-networking"]
+        arguments = ["--disable-background-networking", "--disable-component-update"]
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments).new_page()
-        for title, address in {
-            "opens": "",
-            "re-ranks on all tests": "label=tag:eng",
-            "a test": "view=page&test=9",
-        }.items():
-            page.goto("about:blank")
-            start = time.perf_counter()
-            page.goto(f"{index.as_uri()}#{address}")
+        page.set_default_timeout(120_000)
+        tools = page.context.new_cdp_session(page)
+
+        @contextmanager
+        def timing(title, server=None):
+            tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+            start, served = time.perf_counter(), server and sum(server.cpu_times()[:2])
+            yield
             page.wait_for_selector("main[aria-busy=false]")
-            print(f"report of 10 systems, {title}: {time.perf_counter() - start:.2f} s")
+            wall = time.perf_counter() - start
+            metrics = {each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]}
+            tools.send("Performance.disable")
+            more = f", {sum(server.cpu_times()[:2]) - served:.2f} s in the server" if server else ""
+            print(f"{title}: {wall:.2f} s ({metrics['TaskDuration']:.2f} s of CPU in the page{more})", flush=True)
+
+        for title, address in views.items():
+            page.goto((folder / "forty/opb-report/katex.LICENSE.txt").as_uri())
+            with timing(f"report of 40, {title}"):
+                page.goto(f"{(folder / 'forty/index.html').as_uri()}#{address}")
+        with psutil.Popen(["opb", "review"], cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                url = next(line for line in server.stdout if line.startswith("Open")).split()[1].partition("#")[0]
+                page.goto(f"{url}#{test}&list=review")
+                for key, done in [("d", "Dropped"), ("u", "Undone")] * 2:
+                    page.wait_for_selector("#drop")
+                    page.wait_for_selector("[aria-busy=true]", state="detached")
+                    with timing(f"review of 40, {done.lower()} and scored again", server):
+                        page.keyboard.press(key)
+                        page.get_by_role("status").get_by_text(done).wait_for()
+            finally:
+                server.terminate()
 
 
 def main(folder):
@@ -75,7 +102,7 @@ def main(folder):
     timed("report of 10, drawing every page", ["opb", "leaderboard", *ten, "--out", "ten"], folder)
     timed("leaderboard and report of 40", ["opb", "leaderboard", "--out", "forty"], folder)
     timed("one run's report, pictures cached", [sys.executable, "-c", ONE_RUN], folder)
-    time_in_browser(folder / "ten/index.html")
+    time_in_browser(folder)
 
 
 if __name__ == "__main__":

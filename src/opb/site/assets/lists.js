@@ -5,11 +5,16 @@ const LIST_LENGTH = 40;
 const FOUND_SHOWN = 8; // of each kind, in a search
 const SEARCHED_AT_ONCE = 10_000; // outputs: in a larger report, a search reads one system's
 const FILTERS = new Map([
-  ["", ["failures", (own) => own === FAIL]],
-  ["passed", ["passes", (own) => own === PASS]],
+  ["", ["failures", (test, own) => resultOf(own, test) === FAIL]],
+  ["passed", ["passes", (test, own) => resultOf(own, test) === PASS]],
   ["all", ["all tests", () => true]],
-  ["flipped", ["where the two differ", (own, other) => own !== other && ![own, other].includes(UNSUPPORTED)]],
+  ["flipped", ["where the two differ", differ]],
 ]);
+
+function differ(test, ...systems) {
+  const [ours, theirs] = systems.map((system) => creditOf(system, test));
+  return ours !== theirs && systems.every((system) => resultOf(system, test) !== UNSUPPORTED);
+}
 
 /** Two systems can differ only while there are two. */
 function shownFilter(state) {
@@ -28,7 +33,8 @@ function matcher(query) {
 async function listedTests(state) {
   const [own, other = own] = chosenSystems(state);
   const [, keep] = FILTERS.get(shownFilter(state));
-  const tests = [...selectTests(state)].filter((test) => keep(resultOf(own, test), resultOf(other, test)));
+  const tests = [...selectTests(state)].filter((test) => keep(test, own, other));
+  if (INDEX.credits[own.index]) tests.sort((a, b) => creditOf(own, a) - creditOf(own, b));
   if (!state.q) return tests;
   const [about, matches] = [(await loadEveryPage("tests")).flat(), matcher(state.q)];
   const text = (test, { id, wanted = "", latex = "" }) =>

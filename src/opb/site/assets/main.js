@@ -30,9 +30,11 @@ const KEYS = new Map(
   }),
 );
 const main = document.querySelector("main");
-const scrolled = new Map(); // how far down each entry of the history was left
+const scrolled = new Map(); // for each entry of the history: how far down it was left, and how tall its lazy parts were
 let shown; // the entry on the screen, and which place it shows
 let newest = 0;
+
+const lazyParts = () => [...main.querySelectorAll(".lazy")];
 
 function navigation(state) {
   const known = (name) => SYSTEMS.find((system) => system.name === name)?.name;
@@ -68,7 +70,7 @@ async function content(state) {
 
 async function show() {
   const [turn, state] = [++newest, readAddress()];
-  if (shown) scrolled.set(shown.entry, scrollY);
+  if (shown) scrolled.set(shown.entry, [scrollY, lazyParts().map((part) => part.offsetHeight)]);
   if (!history.state) history.replaceState(Math.random(), "");
   main.ariaBusy = "true";
   const view = await content(state);
@@ -82,7 +84,10 @@ async function show() {
     main.querySelectorAll(".scroll").forEach((region, i) => (region.scrollLeft = sideways[i] ?? 0));
   const wanted = state.view === "search" && !state.q ? "search" : focused;
   if (shown) (document.getElementById(wanted) ?? main).focus({ preventScroll: true });
-  if (scrolled.has(history.state) || place !== shown?.place) scrollTo(0, scrolled.get(history.state) ?? 0);
+  const [down, heights] = scrolled.get(history.state) ?? [place === shown?.place ? scrollY : 0, []];
+  if (history.state !== shown?.entry)
+    lazyParts().forEach((part, i) => heights[i] && (part.style.minHeight = `${heights[i]}px`));
+  scrollTo(0, down);
   shown = { entry: history.state, place };
   const title = state.view === "leaderboard" ? (BOARD.dataset ?? "Report") : main.querySelector("h1").textContent;
   document.title = `${title.slice(0, 100)} · opb`;

@@ -51,6 +51,8 @@ function scoreLink(score, to) {
   return el("a", { href: address(to), title }, percent(score.score));
 }
 
+let showsMoreTags; // as the reader left it
+
 function chooser(state) {
   const among = selectTests(state.match === "any" ? {} : choiceOf(state));
   const chip = (label) => {
@@ -73,14 +75,17 @@ function chooser(state) {
       labels.sort((a, b) => labelName(a).localeCompare(labelName(b)));
       return labels.length > 0 && el("div", { class: "chips" }, el("h3", {}, title), labels.map(chip));
     });
-  const open = document.getElementById("more")?.open ?? state.label.some((label) => !hard.includes(label));
+  const open = showsMoreTags ?? state.label.some((label) => !hard.includes(label));
   const more = el(
     "details",
     { id: "more", open },
     el("summary", {}, "Languages, suites and other tags"),
     open && groups(),
   );
-  more.addEventListener("toggle", () => more.children.length === 1 && fill(more, {}, groups()));
+  more.addEventListener("toggle", () => {
+    showsMoreTags = more.open;
+    if (more.children.length === 1) fill(more, {}, groups());
+  });
   const matches = [
     ["", "all of these"],
     ["any", "any of these"],

@@ -98,8 +98,7 @@ async function placesOf(test, page, verdict) {
 async function testView(state) {
   const test = await testNumbered(state);
   const [number, page] = [INDEX.pageOf[test], INDEX.pages[INDEX.pageOf[test]]];
-  const failing = SYSTEMS.find((system) => resultOf(system, test) === FAIL);
-  const systems = chosenSystems({ ...state, system: state.system ?? failing?.name });
+  const systems = chosenSystems({ ...state, system: state.system ?? likeliestWitness(test)?.name });
   const outputs = await Promise.all(systems.map((system) => loadOutput(system, number)));
   const verdicts = await Promise.all(systems.map((system) => verdictOf(system, test)));
   const places = await placesOf(test, page, verdicts[0]);

@@ -1,7 +1,7 @@
 // The index of pages and tests: selecting tests, and a system's share of passes on them.
 "use strict";
 
-const [UNSUPPORTED, FAIL, PASS] = "012";
+const [UNSUPPORTED, FAIL, PASS] = new TextEncoder().encode("012");
 
 /** Pages and tests, both numbered from 0. A page's tests follow each other. */
 let INDEX;
@@ -20,7 +20,16 @@ async function loadIndex() {
     for (let i = 1; i < tests.length; i++) tests[i] += tests[i - 1];
     return [label, tests];
   });
-  INDEX = { pages, pageOf, results, credits, extra, labels: new Map(members), remembered: new Map() };
+  const inPart = (own) => (Object.keys(own).length ? Object.assign(new Float64Array(pageOf.length), own) : null);
+  INDEX = {
+    pages,
+    pageOf,
+    results: results.map((own) => new TextEncoder().encode(own)),
+    credits: credits.map(inPart), // of the tests that a system passes in part, if there are any
+    extra,
+    labels: new Map(members),
+    remembered: new Map(),
+  };
 }
 
 /** What `make` gives, worked out once for each index. */
@@ -30,7 +39,7 @@ function remembered(key, make) {
 }
 
 const resultOf = (system, test) => INDEX.results[system.index][test];
-const creditOf = (system, test) => (resultOf(system, test) === PASS ? 1 : (INDEX.credits[system.index][test] ?? 0));
+const creditOf = (system, test) => (resultOf(system, test) === PASS ? 1 : (INDEX.credits[system.index]?.[test] ?? 0));
 const labelsOfKind = (kind) => [...INDEX.labels.keys()].filter((label) => label.startsWith(`${kind}:`));
 const labelOf = (kind, test) => labelsOfKind(kind).find((label) => flagsOf(label)[test]);
 const testsOfPage = (page) => range(INDEX.pages[page].first, INDEX.pages[page].first + INDEX.pages[page].tests);
@@ -67,12 +76,11 @@ function selectTests({ scorer = BOARD.scorer, label = [], match, within = [], fa
 /** A system's share of passes, or null if it can take none of the tests. */
 function shareOf(system, tests) {
   const [results, credits] = [INDEX.results[system.index], INDEX.credits[system.index]];
-  const inPart = remembered(`in part ${system.index}`, () => Object.keys(credits).length > 0);
   let [passed, credit, taken] = [0, 0, 0];
   for (let i = 0; i < tests.length; i++) {
     const result = results[tests[i]];
     if (result === PASS) passed++;
-    else if (inPart) credit += credits[tests[i]] ?? 0;
+    else if (credits) credit += credits[tests[i]];
     if (result !== UNSUPPORTED) taken++;
   }
   return taken ? { score: (passed + credit) / taken, passed, tests: taken, unsupported: tests.length - taken } : null;

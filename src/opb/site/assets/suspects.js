@@ -3,6 +3,7 @@
 
 const NEAR = 0.005; // two scores closer than this count as this far apart
 const BOTH_FAIL = 0.25; // a corrected test may part two systems that fail it alike, or may not
+const LEAST_TRUST = 0.02;
 
 const isReviewed = (test) => flagsOf("review:reviewed")[test] === 1;
 
@@ -18,45 +19,50 @@ function reviewNote(runs = "") {
 
 /** Each system with the next in its table, and what a point between them counts: more when near, and near the top. */
 function contests() {
-  return [...Map.groupBy(rankingOf({ label: [] }).systems, (system) => system.ranked_by)].flatMap(
-    ([measure, systems]) => {
-      const weights = weightsOf(systems[0], partsOf(selectTests({}), measure));
-      return systems.slice(0, Math.max(1, systems.length - 1)).map((above, i) => {
-        const below = systems[i + 1] ?? above;
-        const gap = below === above ? 1 : above.standing.score - below.standing.score;
-        return {
-          above,
-          below,
-          gap,
-          weights,
-          worth: 1 / (gap + NEAR) / (above.rank + SYSTEMS.findIndex((own) => own.ranked_by === measure)),
-        };
-      });
-    },
-  );
+  const { systems } = rankingOf({ label: [] });
+  const inTable = ([measure, group]) => {
+    const weights = weightsOf(group[0], partsOf(selectTests({}), measure));
+    return group.slice(0, Math.max(1, group.length - 1)).map((above, i) => {
+      const below = group[i + 1] ?? above;
+      const gap = below === above ? 1 : above.standing.score - below.standing.score;
+      return { above, below, gap, weights, worth: 1 / (gap + NEAR) / (1 + systems.indexOf(above)) };
+    });
+  };
+  return remembered("contests", () => [...Map.groupBy(systems, (system) => system.ranked_by)].flatMap(inTable));
 }
+
+/** A system's word against a test counts as much as it got right on the page: an empty output says nothing. */
+const trustOn = (system, tests) => LEAST_TRUST + (shareOf(system, tests)?.score ?? 0);
 
 /** How far a change to a test could move one contest. */
 function stake({ above, below, weights, worth }, test) {
-  const [ours, theirs] = [creditOf(above, test), creditOf(below, test)];
+  const ours = creditOf(above, test);
+  const theirs = creditOf(below, test);
   return weights[test] * worth * (Math.abs(ours - theirs) + BOTH_FAIL * (1 - Math.max(ours, theirs)));
 }
 
-/** The unreviewed tests that some system fails: by their stakes, times the share of systems that fail them. */
+/** The unreviewed tests that some system fails: by their stakes, times how many trusted systems fail them. */
 function suspects() {
   return remembered("suspects", () => {
-    const [all, priority] = [contests(), new Map()];
-    for (const test of selectTests({})) {
-      let [failed, taken] = [0, 0];
-      for (const results of INDEX.results) {
-        failed += results[test] === FAIL;
-        taken += results[test] !== UNSUPPORTED;
+    const [all, priority] = [contests(), new Float64Array(INDEX.pageOf.length)];
+    const tests = selectTests({});
+    for (const onPage of Map.groupBy(tests, (test) => INDEX.pageOf[test]).values()) {
+      const trust = SYSTEMS.map((system) => trustOn(system, onPage));
+      for (const test of onPage) {
+        let [against, staked] = [0, Number.EPSILON]; // a test that is not ranked comes last
+        for (let i = 0; i < SYSTEMS.length; i++) if (resultOf(SYSTEMS[i], test) === FAIL) against += trust[i];
+        if (against) for (const contest of all) staked += stake(contest, test);
+        priority[test] = against * staked;
       }
-      if (failed) priority.set(test, (failed / taken) * (1e-12 + sum(all, (contest) => stake(contest, test))));
     }
-    const reviewed = flagsOf("review:reviewed");
-    return [...priority.keys()].filter((test) => !reviewed[test]).sort((a, b) => priority.get(b) - priority.get(a));
+    return [...tests].filter((test) => priority[test] && !isReviewed(test)).sort((a, b) => priority[b] - priority[a]);
   });
+}
+
+/** Of the systems that fail a test, the one that does best on its page. */
+function likeliestWitness(test) {
+  const trust = (system) => trustOn(system, testsOfPage(INDEX.pageOf[test]));
+  return SYSTEMS.filter((system) => resultOf(system, test) === FAIL).sort((a, b) => trust(b) - trust(a))[0];
 }
 
 const failsEverywhere = (test) => INDEX.results.every((results) => results[test] !== PASS);
@@ -67,9 +73,7 @@ function listedSuspects(state) {
 }
 
 function whySuspect(test) {
-  const parted = remembered("contests", contests).filter(
-    ({ above, below }) => creditOf(above, test) !== creditOf(below, test),
-  );
+  const parted = contests().filter(({ above, below }) => creditOf(above, test) !== creditOf(below, test));
   const [most] = parted.sort((a, b) => stake(b, test) - stake(a, test));
   if (failsEverywhere(test)) return "every parser fails it";
   return (
@@ -97,7 +101,7 @@ async function reviewView(state) {
     el(
       "p",
       { class: "lead" },
-      "First come the tests that could most change the ranking: those that many parsers fail, and that stand between two close ones. Check each against its page.",
+      "First come the tests that could most change the ranking: those that stand between two close parsers, and that good readings of the page fail. Check each against its page.",
     ),
     reviewNote(REPORT.runs),
     toolbar(menu("Show", state, "show", shows)),

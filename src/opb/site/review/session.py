@@ -114,8 +114,13 @@ class Review:
     def undo(self) -> Json:
         if not self.saved:
             raise OpbError("there is nothing to undo")
-        last = self.saved.pop()  # for good: once its file has changed on disk, it can never be undone
-        self._replace(last.row, last.after, last.before)
+        last = self.saved[-1]
+        try:
+            self._replace(last.row, last.after, last.before)
+        except Conflict:  # none of this file's edits can be undone any more
+            self.saved = [each for each in self.saved if each.row != last.row]
+            raise
+        self.saved.pop()
         return {"page": last.row.page_id, "test": None if last.action == "add" else last.test_id}
 
     def _row(self, page_id: str) -> Row:

@@ -25,12 +25,12 @@ const FIELD_NAMES = new Map(
     latex: "Equation, in LaTeX",
     before: "Text before",
     after: "Text after",
-    top_heading: "Its column's heading",
-    left_heading: "Its row's heading",
-    left: "The cell to its left",
-    right: "The cell to its right",
-    up: "The cell above",
-    down: "The cell below",
+    top_heading: "Column heading",
+    left_heading: "Row heading",
+    left: "To its left",
+    right: "To its right",
+    up: "Above it",
+    down: "Below it",
     count: "How many times",
     expected_count: "How many times",
     kind: "Label",
@@ -275,7 +275,9 @@ function editor(draft, gold, blocks, { save, tryOut, cancel }) {
     const control = el("textarea", { rows: 1, dir: "auto", oninput, onfocus: () => activate(field) }, arg[key]);
     const field = { name, arg, key, control };
     texts.push(field);
-    return labelled(fieldName(key === "text" ? name : key), control);
+    const label = labelled(fieldName(key === "text" ? name : key), control);
+    label.classList.toggle("short", RELATIONS.includes(name));
+    return label;
   };
   const argField = ([name, arg]) => {
     if (Array.isArray(arg) && arg.some(textKeyOf)) return arg.map((own) => textField(name, own));
