@@ -158,7 +158,7 @@ def test_every_dot_has_its_name_and_opens_its_own_system(visit):
 def test_from_a_number_to_its_failures_side_by_side(visit):
     page = visit()
     page.get_by_role("region", name="Hard kinds of page").get_by_role("link", name="33.3").click()
-    expect(page.locator(".lead")).to_contain_text("printed scores 33.3 here, passing 20 of 60 tests")
+    expect(page.locator(".lead")).to_contain_text("printed scores 33.3 here (20 of 60 tests passed)")
     page.locator(".list a").first.click()
     expect(page).to_have_url(re.compile("page=p01&test=anchor"))
     page.get_by_label("Beside").select_option("penman")
@@ -186,7 +186,7 @@ def test_lists_filter_and_search(visit):
     page.locator(".lazy .list a").first.click()
     expect(page.locator("h1")).to_have_text("p01")
     expect(page.locator(".output mark")).to_have_text(["davit"])
-    expect(page.locator(".panes .note").first).to_have_text("unit tests 80.0 (4 of 5 passed)")
+    expect(page.locator(".panes .note").first).to_have_text("unit tests 80.0 (4 of 5 tests passed)")
 
 
 @pytest.mark.parametrize(
@@ -283,6 +283,7 @@ def test_an_official_scorer_shows_its_pairs_without_page_files(visit, tmp_path):
     table = "<table><tr><td>Oban</td><td>{}</td></tr><tr><td>Wick</td><td>250</td></tr></table>"
     blocks = [
         {"category_type": "text_block", "text": "The ferry left the inner harbour at seven."},
+        {"category_type": "equation_isolated", "latex": "$$a+b^2$$"},
         {"category_type": "table", "html": table.format(500)},
     ]
     blocks = [
@@ -294,7 +295,9 @@ def test_an_official_scorer_shows_its_pairs_without_page_files(visit, tmp_path):
         json.dumps([{"layout_dets": blocks, "page_info": about, "extra": {"relation": []}}])
     )
     (tmp_path / "mine").mkdir()
-    (tmp_path / "mine/ferry.md").write_text(f"The ferry left the outer harbour at seven.\n\n{table.format(600)}")
+    (tmp_path / "mine/ferry.md").write_text(
+        f"The ferry left the outer harbour at seven.\n\n$$a + b^{{3}}$$\n\n{table.format(600)}"
+    )
     main(
         [
             "leaderboard",
@@ -313,4 +316,6 @@ def test_an_official_scorer_shows_its_pairs_without_page_files(visit, tmp_path):
     expect(page.locator(".pair mark")).to_have_text(["inner", "outer"])
     page = visit("view=test&page=ferry&test=ferry_table_teds", tmp_path / "out")
     expect(page.locator(".pair .differs")).to_have_text(["500", "600"])
+    page = visit("view=test&page=ferry&test=ferry_formula_cdm", tmp_path / "out")
+    expect(page.locator(".pair math .differs")).to_have_text(["2", "3"])
     expect(visit("view=tests&scorer=unit_tests", tmp_path / "out").locator(".list")).to_contain_text("500")

@@ -112,10 +112,10 @@ async function testsView(state) {
     state.type && labelName(`type:${state.type}`),
   ];
   const tests = selectTests(state);
-  const passes = (system) => {
+  const standing = (system) => {
     const share = shareOf(system, tests);
     if (!share) return `${system.name} takes none of these tests. `;
-    return `${system.name} scores ${percent(share.score)} here, passing ${figure(share.passed)} of ${count(share.tests, "test")}. `;
+    return `${system.name} scores ${percent(share.score)} here (${passes(share)}). `;
   };
   const kindMenu = (title, kind, among) => {
     const labels = labelsOfKind(kind).filter(
@@ -136,7 +136,7 @@ async function testsView(state) {
     el(
       "p",
       { class: "lead" },
-      systems.map(passes),
+      systems.map(standing),
       isSliced && link({ ...state, label: [], within: [], family: null, type: null, from: null }, "Clear the filters"),
       !isSliced && !state.scorer && link(systemAddress(systems[0], state), "How its ranked score is made up"),
     ),
@@ -171,7 +171,7 @@ function pageScores(system, page) {
   const text = ([scorer, scoreOf]) => {
     const own = scoreOf(page);
     if (!own?.tests) return own && `${plainName(scorer)} ${percent(own.score)}`;
-    return `${plainName(scorer)} ${percent(own.score)} (${own.passed} of ${own.tests} passed)`;
+    return `${plainName(scorer)} ${percent(own.score)} (${passes(own)})`;
   };
   return [...pageScorers(system)].map(text).filter(Boolean).join(" · ") || "no score";
 }

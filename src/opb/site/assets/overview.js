@@ -26,6 +26,7 @@ const COSTS = [
   ["usd_per_1000_pages", "price", "USD per 1,000 pages"],
   ["latency", "time", "seconds a page"],
 ];
+const HARD = REPORT.hard.map((tag) => `tag:${tag}`);
 const KIND_TITLES = { tag: "Tags", suite: "Suites", family: "Families", type: "Test types", derivation: "Evidence" };
 
 function parameterCount(text) {
@@ -51,6 +52,9 @@ function scoreLink(score, to) {
   return el("a", { href: address(to), title }, percent(score.score));
 }
 
+/** Whether the ranking scorer has tests with a label. */
+const isInUse = (label) => INDEX.labels.get(label)?.some((test) => flagsOf(`scorer:${BOARD.scorer}`)[test]);
+
 let showsMoreTags; // as the reader left it
 
 function chooser(state) {
@@ -68,10 +72,10 @@ function chooser(state) {
     };
     return button(attributes, labelName(label), el("small", {}, figure(tests)));
   };
-  const hard = REPORT.hard.map((tag) => `tag:${tag}`).filter((label) => INDEX.labels.has(label));
+  const hard = HARD.filter(isInUse);
   const groups = () =>
     Object.entries(KIND_TITLES).map(([kind, title]) => {
-      const labels = labelsOfKind(kind).filter((label) => !hard.includes(label));
+      const labels = labelsOfKind(kind).filter((label) => isInUse(label) && !hard.includes(label));
       labels.sort((a, b) => labelName(a).localeCompare(labelName(b)));
       return labels.length > 0 && el("div", { class: "chips" }, el("h3", {}, title), labels.map(chip));
     });
@@ -368,7 +372,6 @@ function overview(state) {
     BOARD.follows && `scored by opb after the rules of ${BOARD.follows}`,
     REPORT.review?.changes ? "with your edits" : `version ${BOARD.benchmark_version}`,
   ];
-  const hard = REPORT.hard.map((tag) => `tag:${tag}`).filter((label) => INDEX.labels.has(label));
   const suites = labelsOfKind("suite");
   return [
     el(
@@ -386,7 +389,7 @@ function overview(state) {
     HAS_TESTS && chooser(state),
     systems.length > 0 && [
       rankings(systems, state),
-      HAS_TESTS && heatMap("Hard kinds of page", hard, systems, state),
+      HAS_TESTS && heatMap("Hard kinds of page", HARD.filter(isInUse), systems, state),
       charts(systems, state),
       HAS_TESTS && suites.length > 1 && heatMap("Suites", suites, systems, state),
     ],

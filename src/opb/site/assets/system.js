@@ -10,12 +10,7 @@ function scoreParts(system, parts, state) {
     const share = shareOf(system, tests);
     const to = { view: "tests", system: system.name, within: [label], ...choiceOf(state) };
     const facts = [el("small", {}, capital(labelName(label))), el("strong", {}, percent(share.score))];
-    return el(
-      "a",
-      { class: "card part", href: address(to) },
-      facts,
-      el("small", {}, `${figure(share.passed)} of ${count(share.tests, "test")} passed`),
-    );
+    return el("a", { class: "card part", href: address(to) }, facts, el("small", {}, passes(share)));
   };
   return el("div", { class: "parts" }, parts.map(part));
 }

@@ -2,6 +2,8 @@
 "use strict";
 
 const MAX_COMPARED = 4e6; // the product of two texts' lengths in words, past which they are shown unmarked
+const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}]";
+const WORD = new RegExp(`(${UNSPACED}|(?:(?!${UNSPACED})[\\p{L}\\p{N}\\p{M}])+)`, "u");
 
 function badge(result, credit) {
   const name = { [PASS]: "pass", [FAIL]: "fail", [UNSUPPORTED]: "not tested" }[result];
@@ -112,37 +114,43 @@ function differing(a, b) {
   return flags;
 }
 
-/** Both texts, with the tokens that differ marked. Spaces are not compared. */
-function markedTexts(texts, token) {
-  const found = texts.map((text) => [...text.matchAll(token)]);
-  return differing(...found.map((tokens) => tokens.map((own) => own[0]))).map((flags, side) =>
-    found[side].map((own, i) => {
-      const spaces = texts[side].slice(own.index + own[0].length, found[side][i + 1]?.index);
-      return [flags[i] ? el("mark", {}, own[0]) : own[0], spaces];
-    }),
+/** Both texts, with the words that differ marked. Spaces and punctuation are not compared. */
+function markedTexts(texts) {
+  const pieces = texts.map((text) => text.split(WORD)); // every second one is a word
+  const flags = differing(...pieces.map((own) => own.filter((_, i) => i % 2)));
+  return pieces.map((own, side) =>
+    own.map((piece, i) => (i % 2 && flags[side][i >> 1] ? el("mark", {}, piece) : piece)),
   );
+}
+
+/** Both elements, with those of their `parts` marked whose `content` differs. */
+function markedParts(sides, parts, content) {
+  const found = sides.map((side) => [...side.querySelectorAll(parts)].filter((part) => content(part).trim()));
+  differing(...found.map((own) => own.map(content))).forEach((flags, side) =>
+    flags.forEach((differs, i) => found[side][i].classList.toggle("differs", differs)),
+  );
+  return sides;
 }
 
 /** For each kind of pair, what shows its two sides. */
 const PAIR_SIDES = {
-  text: (texts) =>
-    markedTexts(
-      texts,
-      /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}])+|\S/gu,
-    ),
+  text: markedTexts,
   async latex(texts) {
     await loadKatex();
-    const sources = markedTexts(texts, /\\[a-zA-Z]+|\S/gu);
-    return texts.map((latex, side) => [equation(latex, true), el("code", { dir: "ltr" }, sources[side])]);
+    const symbol = (part) => part.textContent.replace(/[\u2061-\u2064]/g, "");
+    return markedParts(
+      texts.map((latex) => equation(latex, true)),
+      "mi, mn, mo, mtext",
+      symbol,
+    );
   },
   async table(texts) {
     const tables = await Promise.all(texts.map(async (html) => el("div", {}, await rendered(html))));
-    const cells = tables.map((own) => [...own.querySelectorAll("td, th")]);
-    const content = (cell) => `${cell.rowSpan} ${cell.colSpan} ${cell.textContent.replace(/\s/g, "")}`;
-    differing(...cells.map((own) => own.map(content))).forEach((flags, side) =>
-      flags.forEach((differs, i) => cells[side][i].classList.toggle("differs", differs)),
+    return markedParts(
+      tables,
+      "td, th",
+      (cell) => `${cell.rowSpan} ${cell.colSpan} ${cell.textContent.replace(/\s/g, "")}`,
     );
-    return tables;
   },
 };
 

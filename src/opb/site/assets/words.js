@@ -9,6 +9,11 @@ const dollars = (usd) =>
   usd > 0 && usd < 0.1 ? usd.toLocaleString("en", { maximumSignificantDigits: 2 }) : usd.toFixed(2);
 const figure = (number) => number.toLocaleString("en");
 const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** Where tests are passed in part, the number passed in full says little. */
+const passes = ({ passed, tests, score }) =>
+  Math.abs(passed - score * tests) > 1e-6
+    ? `on ${count(tests, "test")}, with part credit`
+    : `${figure(passed)} of ${count(tests, "test")} passed`;
 const listed = (names) => new Intl.ListFormat("en-GB").format(names);
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
