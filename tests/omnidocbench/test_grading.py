@@ -121,6 +121,18 @@ def test_its_folder_a_published_copy_and_a_subset_open_too(outputs, gold, tmp_pa
     assert open_dataset(tmp_path).rows[0].doc_path == "images/report.pdf_1.jpg"
 
 
+@pytest.mark.parametrize(
+    ("width", "height", "box"),
+    [(1000, 400, (0.1, 0.25, 0.9, 0.45)), (400, 1000, (0.1, 0.25, 0.9, 0.45)), (400, 400, None), (None, None, None)],
+)
+def test_boxes_are_measured_by_the_size_that_holds_them(gold, width, height, box):
+    page = record("a", [FIRST])
+    page["page_info"] |= {"width": width, "height": height}
+    gold.write_text(json.dumps([page]))
+    dataset = open_dataset(gold)
+    assert dataset.blocks(dataset.rows[0])[0].box == box
+
+
 def test_ignored_blocks_go_with_the_rest_of_their_paragraph(gold):
     page = record("a", [FIRST, SECOND, THIRD], [(1, 3)])
     page["layout_dets"][2]["ignore"] = True

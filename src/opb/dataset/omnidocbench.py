@@ -77,6 +77,19 @@ class _Record(msgspec.Struct):
     def image(self) -> str:
         return re.split(r"[/\\]", self.page_info.image_path)[-1]
 
+    @property
+    def ordered(self) -> list[_Block]:
+        return sorted(self.layout_dets, key=lambda block: block.order or 0)
+
+    @property
+    def size(self) -> tuple[float, float] | None:
+        """The width and height that hold the boxes. Many published records have the two swapped."""
+        width, height = self.page_info.width or 0, self.page_info.height or 0
+        polygons = [block.poly for block in self.layout_dets if block.poly]
+        right, bottom = (max((max(poly[axis::2]) for poly in polygons), default=0) for axis in (0, 1))
+        sizes = ((width, height), (height, width)) if width > 0 and height > 0 else ()
+        return next((size for size in sizes if right <= 1.02 * size[0] and bottom <= 1.02 * size[1]), None)
+
 
 class Block(NamedTuple):
     category: str
@@ -95,7 +108,7 @@ class OmniDocBench(Dataset):
     def blocks(self, row: Row) -> list[Block]:
         """The page's blocks in reading order, with the parts of a truncated paragraph as one."""
         record = self._records[row.page_id]
-        ordered = sorted(record.layout_dets, key=lambda block: block.order or 0)
+        ordered, size = record.ordered, record.size
         numbers = {block.anno_id: number for number, block in enumerate(ordered)}
         groups = [{number} for number in range(len(ordered))]
         for link in record.extra.relation if record.extra else ():
@@ -110,7 +123,7 @@ class OmniDocBench(Dataset):
                 parts[0].category_type,
                 "".join(part.content for part in parts),
                 parts[0].order or 0,
-                _box(parts[0], record.page_info),
+                _box(parts[0], size),
             )
             for parts in wholes
             if not any(part.ignore for part in parts)
@@ -128,14 +141,15 @@ class OmniDocBench(Dataset):
         from opb.dataset.regions import Region, from_regions
 
         record = self._records[row.page_id]
+        size = record.size
         regions = [
             Region(
                 None if block.ignore else LABELS.get(block.category_type),
                 # The gold writes a tab or a line break in a text as `\t` or `\n` at times.
                 re.sub(r"(?<!\\)\\[tn](?![A-Za-z])", " ", block.content),
-                _box(block, record.page_info),
+                _box(block, size),
             )
-            for block in sorted(record.layout_dets, key=lambda block: block.order or 0)
+            for block in record.ordered
         ]
         return {"tests": from_regions(row.page_id, regions, "omnidocbench", self.slices(row))}
 
@@ -211,9 +225,9 @@ def _columns(page_id: str, record: _Record, gold_name: str) -> dict[str, Any]:
     }
 
 
-def _box(block: _Block, page: _Info) -> Box | None:
-    if not block.poly or not page.width or not page.height:
+def _box(block: _Block, size: tuple[float, float] | None) -> Box | None:
+    if not block.poly or not size:
         return None
-    xs = [min(max(round(x / page.width, 4), 0), 1) for x in block.poly[::2]]
-    ys = [min(max(round(y / page.height, 4), 0), 1) for y in block.poly[1::2]]
+    xs = [min(max(round(x / size[0], 4), 0), 1) for x in block.poly[::2]]
+    ys = [min(max(round(y / size[1], 4), 0), 1) for y in block.poly[1::2]]
     return min(xs), min(ys), max(xs), max(ys)

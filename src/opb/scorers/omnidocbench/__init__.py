@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from opb.dataset.dataset import Dataset
 from opb.dataset.omnidocbench import Block, OmniDocBench
@@ -16,14 +16,22 @@ if TYPE_CHECKING:
     from opb.scorers.omnidocbench.page import Page
 
 KEYS = ("text_edit", "table_teds", "table_teds_structure", "formula_cdm", "order_edit")
-# Each family's key, the kind of pair that it is made of, and what a page must have for full marks.
-FAMILIES = {
-    "text": ("text_edit", "text", "has the letters and digits of every paragraph"),
-    "tables": ("table_teds", "table", "has every table, cell for cell"),
-    "formulas": ("formula_cdm", "latex", "has every displayed formula, sign for sign"),
-    "order": ("order_edit", None, "has every block, in reading order"),
-}
 LONGEST_SHOWN = 20_000  # characters of a matched text
+
+
+class Family(NamedTuple):
+    key: str
+    kind: str | None  # of the pairs that it is made of
+    wanted: str  # what a page must have for full marks
+    found: str  # how its figure is told
+
+
+FAMILIES = {
+    "text": Family("text_edit", "text", "has every paragraph's letters and digits", "{:.1%} of the text differs"),
+    "tables": Family("table_teds", "table", "has every table, cell for cell", "the tables are {:.1%} alike"),
+    "formulas": Family("formula_cdm", "latex", "has every formula, sign for sign", "the formulas are {:.1%} alike"),
+    "order": Family("order_edit", None, "has every block in order", "{:.0%} of the blocks are missing or out of order"),
+}
 
 
 class OmniDocBenchScore(Scorer):
@@ -90,7 +98,7 @@ def _credit(key: str, value: float) -> float:
 
 
 def _ranked_credits(scores: Mapping[str, float]) -> list[float]:
-    keys = (FAMILIES[family][0] for family in OmniDocBenchScore.ranked_families)
+    keys = (FAMILIES[family].key for family in OmniDocBenchScore.ranked_families)
     return [_credit(key, scores[key]) for key in keys if key in scores]
 
 
@@ -107,7 +115,7 @@ def _page_score(case: Case, blocks: Sequence[Block], page: "Page", tags: list[st
         for pair in sorted(page.pairs, key=lambda pair: pair.order)
     ]
     lines = []
-    for family, (key, kind, wanted) in FAMILIES.items():
+    for family, (key, kind, wanted, found) in FAMILIES.items():
         if key in page.scores:
             credit = _credit(key, page.scores[key])
             line: Any = Line(
@@ -122,7 +130,7 @@ def _page_score(case: Case, blocks: Sequence[Block], page: "Page", tags: list[st
                 derivation="omnidocbench",
                 tags=tags,
                 result="pass" if credit == 1 else "fail",
-                why=case.page.why or f"{key} is {page.scores[key]:.3f}",
+                why=case.page.why or found.format(page.scores[key]),
                 credit=credit,
             )
             lines.append(line | {"wanted": wanted, "pairs": [pair for pair in pairs if pair["kind"] == kind]})

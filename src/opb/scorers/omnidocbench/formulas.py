@@ -8,7 +8,7 @@ import numpy as np
 
 from opb.scorers.omnidocbench.assign import assign, distance, distances, edits
 from opb.scorers.omnidocbench.cut import MOST_ITEMS
-from opb.scorers.omnidocbench.items import INLINE, Item, without_empty
+from opb.scorers.omnidocbench.items import INLINE, Item
 from opb.scorers.omnidocbench.match import Budget, Match, match
 
 Pairing = list[list[Item]]  # for each gold row, the predictions that it takes
@@ -49,9 +49,9 @@ def _joined(pieces: Sequence[Item]) -> str:
 def _offers(rows: Sequence[Item], candidates: Sequence[Item], first: Offer | None, budget: Budget) -> Iterator[Offer]:
     if first:
         yield first
-    if moved := without_empty(candidates):
-        yield offer_of(sorted(match(rows, moved, budget)), moved)
-        yield from map(Offer, _pairings(rows, [candidate for candidate in candidates if candidate.normal], budget))
+    if candidates:
+        yield offer_of(sorted(match(rows, candidates, budget)), candidates)
+        yield from map(Offer, _pairings(rows, candidates, budget))
 
 
 def _pairings(rows: Sequence[Item], candidates: Sequence[Item], budget: Budget) -> Iterator[Pairing]:

@@ -93,7 +93,7 @@ def _formula_pairs(rows: list[Item], first: Offer | None, pieces: Pieces, budget
         return []
     candidates = sorted((item for item in pieces.items + pieces.spare if item.is_formula), key=lambda item: item.place)
     pairs = []
-    for row, run in zip(rows, pair_formulas(rows, candidates, first, budget), strict=True):
+    for row, run in zip(rows, pair_formulas(rows, without_empty(candidates), first, budget), strict=True):
         pairs.append(pair := _pair("latex", [row], run, (row.normal, "".join(item.normal for item in run))))
         pair.gold = without_delimiters(row.text)
         pair.found = stacked([without_delimiters(item.text) for item in run])
