@@ -19,6 +19,7 @@ const MATH =
 
 const TAG = /(<\/?[a-zA-Z][^<>]*>)/;
 const UNSEEN = /[\s*_#|`~\\<>]/g; // what Markdown may add or take away
+const RULE_OR_MARKER = /\n[ |:-]{3,}(?=\n)|\n *(?:[-+]|\d{1,4}[.)])(?=\s)/g; // in Markdown, and not in what it renders to
 const CONTEXT = 300; // characters on each side of a place, to tell it from other copies of its text
 const ourMarks = new WeakSet(); // as opposed to an output's own <mark>
 
@@ -139,7 +140,8 @@ function markStretch(root, start, end, wholeEquations) {
 }
 
 /** The characters of some source that a reader would see, whether it is HTML or Markdown. */
-function visible(source) {
+function visible(written, form) {
+  const source = form === "markdown" ? written.replace(RULE_OR_MARKER, "\n") : written;
   const inert = document.createElement("template");
   inert.innerHTML = source.replace(new RegExp(TAG, "g"), "").replaceAll("<", "&lt;");
   return inert.content.textContent.replace(UNSEEN, "");
@@ -149,10 +151,10 @@ function visible(source) {
  * Marks in a parsed output what the scorer's place marks in its source: of the copies of that text, the one whose
  * surroundings agree longest with the place's own.
  */
-function markPlace(root, source, [start, end]) {
-  const sought = visible(source.slice(start, end));
-  const before = visible(source.slice(0, start).slice(-10 * CONTEXT)).slice(-CONTEXT);
-  const after = visible(source.slice(end, end + 10 * CONTEXT)).slice(0, CONTEXT);
+function markPlace(root, source, form, [start, end]) {
+  const sought = visible(source.slice(start, end), form);
+  const before = visible(source.slice(0, start).slice(-10 * CONTEXT), form).slice(-CONTEXT);
+  const after = visible(source.slice(end, end + 10 * CONTEXT), form).slice(0, CONTEXT);
   const whole = textNodes(root)
     .map((node) => node.data)
     .join("");

@@ -75,7 +75,9 @@ function chooser(state) {
   const hard = HARD.filter(isInUse);
   const groups = () =>
     Object.entries(KIND_TITLES).map(([kind, title]) => {
-      const labels = labelsOfKind(kind).filter((label) => isInUse(label) && !hard.includes(label));
+      const labels = labelsOfKind(kind).filter(
+        (label) => !hard.includes(label) && (state.label.includes(label) || withLabel(among, label).length),
+      );
       labels.sort((a, b) => labelName(a).localeCompare(labelName(b)));
       return labels.length > 0 && el("div", { class: "chips" }, el("h3", {}, title), labels.map(chip));
     });
@@ -157,7 +159,7 @@ function columns(systems, state, least) {
     },
     {
       key: "score",
-      title: measureName(measure),
+      title: state.label.length ? "Score" : measureName(measure),
       descending: true,
       value: (own) => own.standing.score,
       cell: (own) => standingCell(own, state, least),

@@ -29,7 +29,7 @@ async function outputPane(system, output, { verdict = {}, sought, caption, side 
     !text?.trim() && note(text == null ? "There is no text output for this page." : "The output is empty.");
   const forms = {
     ...(pairs && { Pairs: () => pairsList(pairs) }),
-    Rendered: () => nothing || rendered(output.html ?? "", (root) => stretch && markPlace(root, text, stretch)),
+    Rendered: () => nothing || rendered(output.html ?? "", (root) => stretch && markPlace(root, text, form, stretch)),
     Source() {
       const source = nothing || sourceOf(text);
       if (stretch && !nothing) markStretch(source, stretch[0], Math.max(stretch[1], stretch[0] + 1));
