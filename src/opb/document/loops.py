@@ -8,6 +8,8 @@ LONGEST_UNIT = 4_000  # characters; a model may go round several whole blocks
 SHORTEST_LOOP = 1_000  # characters; a page may well end with a few equal lines
 SURE_LOOP = 6_000  # and with many, or with a long rule, but with no more than this
 LONGEST_LOOP = 200_000  # a longer one stays, and fails its page as a runaway
+WANDERING, RUN, STEP = 2_000, 8, 100  # characters: of an ending, of the runs counted in it, and of a step back
+FINISHED = re.compile(r"(?:[.。!?|\]`]|</(?:table|div|p|html)>)\s*+\Z")
 # Stands where a loop of words was taken out, so that the tests against surplus text still fail the page.
 LOOPED = "<!-- the reply looped here -->"
 ROUND_END = re.compile(r'.*?(?:</tr>|</div>|"\s*\}|\n|\\n)')
@@ -39,6 +41,30 @@ def _has_words(text: str) -> bool:
 
 def without_loop(text: str, cut: bool = False) -> str:
     """The text with one round of the loop that it ends in, if it does. `cut` says that it is known to be unfinished."""
+    exact = _without_exact_loop(text, cut)
+    return min(exact, _without_wandering_loop(text), key=len)
+
+
+def _without_wandering_loop(text: str) -> str:
+    """Most real loops vary a little as they go. What tells them is a long unfinished ending with few different runs."""
+    ending = text[-WANDERING:]
+    if not WANDERING <= len(text) <= LONGEST_LOOP or ending.count(ending[-RUN:]) < 4 or FINISHED.search(ending[-20:]):
+        return text
+    known = _runs(ending)
+    if len(known) > WANDERING / 8 or len(re.sub(r"<[^<>]*+>|[\W_]", "", ending)) < WANDERING / 10:
+        return text
+    start = len(text) - WANDERING
+    while start > STEP and len((runs := _runs(text[start - STEP : start])) & known) > len(runs) / 2:
+        start -= STEP
+    end = ROUND_END.match(text, start, start + STEP)
+    return text[: end.end() if end else start + STEP // 2]
+
+
+def _runs(text: str) -> set[str]:
+    return {text[at : at + RUN] for at in range(len(text) - RUN)}
+
+
+def _without_exact_loop(text: str, cut: bool) -> str:
     body = text.rstrip()
     length = loop_length(body)
     if length is None:

@@ -36,6 +36,10 @@ WORD_GLUED_TO_MATH = re.compile(  # as in `$x$and` and `of$x$`
     rf"{CLOSE['math']}(?=[^\W\d_]{{2}}|[aIА-я] [^\W\d])"
     rf"|{OPEN['math']}(?:(?<=[^\W\d_]{{2}}.)|(?<=[a-z][.,:;].))"
 )
+SCRIPT_TEXT = re.compile(
+    f"[{SUP}{SUB}][^{SCRIPT_MARKS}]*+|[{SUP_END}{SUB_END}][^{SCRIPT_MARKS}]*+(?=[{SUP_END}{SUB_END}])"
+)
+BOLD_LETTER, PLAIN_LETTER = re.compile(rf"\w(?={latex.BOLD})"), re.compile(rf"\w(?![{FONTS}])")
 ROW_END = re.compile(r"\n[\n ]+")
 FINAL_STOP = re.compile(rf"(?<=[^.])[.,;](?=[\s{latex.UNKNOWN}]*$)")
 
@@ -73,8 +77,17 @@ class Symbols:
         for first, *others in ([Symbols(_as_symbol(member)).line for member in members] for members in equiv):
             for other in filter(None, others):
                 line = line.replace(other, first)
-        self._spaced = line.strip(WIDE + WORD_SPACE + CELL + "\n")
-        self.line: str = self._spaced.replace(WIDE, "").replace(WORD_SPACE, "").replace(CELL, "")
+        self._hold(line.strip(WIDE + WORD_SPACE + CELL + "\n"))
+
+    def _hold(self, spaced: str) -> None:
+        self._spaced = spaced
+        self.line: str = spaced.replace(WIDE, "").replace(WORD_SPACE, "").replace(CELL, "")
+
+    @cached
+    def with_plain_scripts(self) -> "Symbols":
+        plain = Symbols("")
+        plain._hold(SCRIPT_TEXT.sub(lambda script: script[0].replace(latex.BOLD, ""), self._spaced))
+        return plain
 
     def spot(self, start: int, end: int) -> Spot:
         """A stretch of the line, in the text that still has its spaces."""
@@ -104,6 +117,16 @@ def wanted_symbols(source: str, equiv: tuple[tuple[str, ...], ...]) -> Symbols:
 
 
 def has_equation(page: Symbols, wanted: Symbols) -> bool:
+    """Bold is hard to see in a script. It counts there only for an equation that has one letter both bold and plain."""
+    if _has(page, wanted):
+        return True
+    if latex.BOLD not in page.line and latex.BOLD not in wanted.line:
+        return False
+    bold, plain = (set(letters.findall(wanted.line)) for letters in (BOLD_LETTER, PLAIN_LETTER))
+    return bold.isdisjoint(plain) and _has(page.with_plain_scripts, wanted.with_plain_scripts)
+
+
+def _has(page: Symbols, wanted: Symbols) -> bool:
     line, counted, depth = page.line, 0, 0
     start = line.find(wanted.line)
     while start >= 0:

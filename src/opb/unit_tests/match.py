@@ -38,7 +38,8 @@ Unit = tuple[str, bool, bool, str | None]
 class Wanted:
     """A text to look for, and the edits that a match may spend."""
 
-    def __init__(self, text: Text, budget: int = 0, is_number: bool = False) -> None:
+    def __init__(self, text: Text, budget: int = 0, is_number: bool = False, written: str = "") -> None:
+        self.written = written or text.chars
         self.text, self.budget, self.is_number = text, budget, is_number
         self.start, self.end = text.trim(0, len(text))
         self.key = text.key[self.start : self.end]

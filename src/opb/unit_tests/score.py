@@ -10,7 +10,7 @@ from opb.document import latex
 from opb.document.html import Unreadable
 from opb.document.outputs import read_outputs
 from opb.errors import OpbError
-from opb.unit_tests.explain.place import Source
+from opb.unit_tests.explain.place import Source, quoting_as_written
 from opb.unit_tests.gold import Test, check_tests
 from opb.unit_tests.page import Page
 from opb.unit_tests.reason import Equations, Failure, Place, Reason, Spot
@@ -59,7 +59,6 @@ class ReadPage:
         self.outputs = read_outputs(outputs)
         self.formulas: list[str] = []
         self._pages: dict[str, Page | Unreadable] = {}
-        self._sources: dict[str, Source] = {}
         for output_type in {test.output_type for test in tests}:
             page = self._pages[output_type] = Page(self.outputs, tests[0].blank, output_type)
             try:
@@ -88,11 +87,10 @@ class ReadPage:
         if failure is None:
             return Verdict(test.id, "pass", "")
         why, at, equations = failure if isinstance(failure, Reason) else failure()
-        return Verdict(test.id, "fail", why, self._place(at, test) if isinstance(at, Spot) else at, equations)
-
-    def _place(self, spot: Spot, test: Test) -> Place | None:
+        if not isinstance(at, Spot):
+            return Verdict(test.id, "fail", why, at, equations)
         output = "markdown" if test.output_type == "markdown" else self.outputs.written
-        if output not in self._sources:
-            self._sources[output] = Source(self.outputs[output])
-        span = self._sources[output].find(spot)
-        return Place(output, *span) if span else None
+        span = Source(self.outputs[output]).find(at)
+        if span and not equations:
+            why = quoting_as_written(why, at, self.outputs[output][slice(*span)])
+        return Verdict(test.id, "fail", why, span and Place(output, *span), equations)

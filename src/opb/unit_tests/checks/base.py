@@ -127,7 +127,9 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
         """What to look for: one text, or several in a row. It is prepared once, however many outputs are tested."""
         if args not in self._wanted:
             joined = " ".join(arg.text or "" for arg in args)
-            self._wanted[args] = Wanted(read_gold(joined, self.fold), sum(arg.max_diffs for arg in args))
+            self._wanted[args] = Wanted(
+                read_gold(joined, self.fold), sum(arg.max_diffs for arg in args), written=joined
+            )
         return self._wanted[args]
 
     @cached

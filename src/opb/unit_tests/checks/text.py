@@ -87,8 +87,7 @@ class Search(Check, frozen=True):
         whole = page.whole(self.fold)
         if self.limits() and (elsewhere := next(self.matches(whole), None)):
             return Reason(f"{self.content} is there, but not{self.limits()}", whole.text.spot(*elsewhere))
-        wanted = Wanted(read_gold(self.content.text or self.content.number or "", self.fold), self.content.max_diffs)
-        return not_found(wanted, page, whole)
+        return not_found(self.wanted(Arg(self.content.number) if self.content.number else self.content), page, whole)
 
     def why_found(self, page: Page) -> Reason:
         why = f"{self.content} is there{self.limits()}, and should not be"
@@ -145,7 +144,7 @@ class Repeat(Search, frozen=True, kw_only=True):
 
 
 def _times(count: int) -> str:
-    return "once" if count == 1 else f"{count} times"
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
 class Order(Check, frozen=True):

@@ -27,7 +27,7 @@ WHERE = {
 
 
 def cell_not_found(wanted: Wanted, page: Page, fold: Fold) -> Reason:
-    whole, said = page.whole(fold), f"wanted the cell {quote(wanted.text.chars)}"
+    whole, said = page.whole(fold), f"wanted the cell {quote(wanted.written)}"
     text, spans = whole.text, [cell.span for table in page.tables(fold) for cell in table.cells]
     keys = [text.key[start:end] for start, end in spans]
     near = process.extractOne(wanted.key, keys, scorer=fuzz.ratio, score_cutoff=ALIKE)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein, Prefix
 
 from opb.document import latex
 from opb.document.fold import Fold
@@ -38,14 +38,15 @@ Symbol = tuple[str, str]  # the scripts that it stands in, such as "^", and its 
 def equation_not_found(source: str, page: Page, fold: Fold) -> Reason:
     wanted, said = wanted_symbols(source, fold.equiv), f"wanted {quote(source)}"
     ours, line = _symbols(wanted.line), page.symbols(fold).line
-    in_text = fuzz.partial_ratio_alignment(wanted.line[:PROBE], line, score_cutoff=ALIKE)
+    flat = "".join(sign[0] for _, sign in ours)  # as a text layer has it
+    in_text = fuzz.partial_ratio_alignment(flat[:PROBE], line, score_cutoff=ALIKE + 5)
     formula, score = _nearest_formula(source, page)
-    if formula and (not in_text or len(wanted.line) > PROBE or score >= in_text.score - 15):
+    if formula and (not in_text or len(flat) > PROBE or score >= in_text.score - 25):
         theirs = _symbols(Symbols(latex.rendered(formula.latex, mend=True) or formula.latex, fold.equiv).line)
         found, spot = formula.latex, Spot(page.document.marked, formula.start, formula.end)
         said += f", nearest {quote(found)}"
     elif in_text:
-        start, end = in_text.dest_start, max(in_text.dest_end, in_text.dest_start + len(wanted.line))
+        start, end = in_text.dest_start, max(in_text.dest_end, in_text.dest_start + len(flat))
         margin = 2 * (line[start:end] == wanted.line)  # to show what it runs into
         start, end = max(start - margin, 0), min(end + margin, len(line))
         theirs, spot = _symbols(line[start:end]), page.symbols(fold).spot(start, end)
@@ -95,13 +96,21 @@ def _difference(ours: list[Symbol], theirs: list[Symbol]) -> tuple[list[tuple[ra
     changes = [(range(e.src_start, e.src_end), range(start + e.dest_start, start + e.dest_end)) for e in edits]
     inner = [(one, other) for one, other in changes if one or 0 < one.start < len(ours)]
     if inner:
-        said = ((_written(ours[one.start : one.stop]), _written(theirs[at.start : at.stop])) for one, at in inner)
-        return inner, listed_changes(said)
+        return inner, listed_changes(_both_written(ours, theirs, one, other) for one, other in inner)
     first = next((at for at in range(len(theirs)) if theirs[at : at + len(ours)] == ours), 0)
     sides = (range(max(first - 1, 0), first), range(first + len(ours), min(first + len(ours) + 1, len(theirs))))
     if any(sides):
         return [(range(0), side) for side in sides], "it is part of a longer expression"
     return [], "a space or a column parts its symbols differently, or it runs into the text beside it"
+
+
+def _both_written(ours: list[Symbol], theirs: list[Symbol], one: range, other: range) -> tuple[str, str]:
+    """Two stretches without the scripts that all of their symbols stand in."""
+    parts = ours[one.start : one.stop], theirs[other.start : other.stop]
+    levels = [scripts for part in parts for scripts, _ in part]
+    shared = Prefix.similarity(min(levels), max(levels))
+    wanted, found = (_written([(scripts[shared:], sign) for scripts, sign in part]) for part in parts)
+    return wanted, found
 
 
 def _written(symbols: list[Symbol]) -> str:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Indel
 
 from opb.document.marks import Span
 from opb.unit_tests.reason import Spot
+from opb.unit_tests.text import quote
 
 NEAR = 300  # characters, within which landmarks are sought
 MOST_WORK = 100_000_000  # the product of two lengths that are aligned; a bit of memory for each
@@ -54,6 +55,14 @@ class Source:
         for _ in range(text.count(stretch, 0, start) + 1):
             at = self._written.find(stretch, at + len(stretch))
         return at if at >= 0 else None
+
+
+def quoting_as_written(why: str, spot: Spot, written: str) -> str:
+    """A reason quotes the normal form, where `，` is `,`. Unless markup is in the way, quote what was written."""
+    normal = quote(spot.text[spot.start : spot.end])
+    before, found, after = why.partition(f"nearest {normal}")
+    is_plain = not re.search(r"[<>|*_$&\\\[]", written) and abs(len(written) - (spot.end - spot.start)) < 10
+    return f"{before}nearest {quote(written)}{after}" if found and is_plain else why
 
 
 def _aligned(text: str, start: int, end: int, written: str) -> Span | None:

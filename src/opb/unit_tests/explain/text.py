@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from opb.document.marks import Span
 from opb.unit_tests.match import Stretch, Wanted
@@ -14,6 +14,7 @@ from opb.unit_tests.text import Text, as_written, quote
 
 PROBE = 64  # rapidfuzz aligns up to this many characters in one machine word
 ALIKE = 65  # percent; below it, a nearest text would be chance
+PART = 14  # characters of a text that are found by no chance
 MOST_CHANGES = 3  # that a reason names
 LONGEST = 2_000  # characters of a wanted text that are compared
 NUMBER = re.compile(r"[s+]?\$?p?0[0pq]*+%?")  # in a text's shape
@@ -22,7 +23,7 @@ Change = tuple[Span, Span]  # in the wanted text, and in the output
 
 
 def not_found(wanted: Wanted, page: Page, where: Stretch) -> Reason:
-    text, said = where.text, f"wanted {quote(wanted.text.chars)}"
+    text, said = where.text, f"wanted {quote(wanted.written)}"
     described = (alt for alt in page.document.alts if wanted.key in " ".join(alt.casefold().split()))
     if not page.alts and (alt := next(described, None)):
         return Reason(f"{said}, which is only in a picture's description: {quote(alt)}")
@@ -30,8 +31,23 @@ def not_found(wanted: Wanted, page: Page, where: Stretch) -> Reason:
         return Reason(f"{said}, but the output has no text")
     near = nearest(wanted, where)
     if near is None:
-        return Reason(f"{said}, and nothing like it is there")
+        return _only_in_part(wanted, where, said)
     return Reason(f"{said}, nearest {text.quote(*near)}: {difference(wanted, text, near)}", text.spot(*near))
+
+
+def _only_in_part(wanted: Wanted, where: Stretch, said: str) -> Reason:
+    """A parser that reads in another order has a text's beginning and its end, but not together."""
+    text, key, within = where.text, as_written(wanted.key), as_written(where.key)
+    parts = {}
+    if len(key) > PART and (at := within.find(key[:PART])) >= 0:
+        parts["beginning"] = where.start + at, where.start + at + Prefix.similarity(key, within[at:])
+    if len(key) > PART and (at := within.find(key[-PART:])) >= 0:
+        parts["end"] = where.start + at + PART - Postfix.similarity(key, within[: at + PART]), where.start + at + PART
+    if not parts:
+        return Reason(f"{said}, and nothing like it is there")
+    quoted = " and ".join(f"its {name} {text.quote(*span)}" for name, span in parts.items())
+    why = f"{said}, but {quoted} stand apart" if len(parts) > 1 else f"{said}, but only {quoted} is there"
+    return Reason(why, text.spot(*text.trim(*next(iter(parts.values())))))
 
 
 def nearest(wanted: Wanted, where: Stretch) -> Span | None:
@@ -42,14 +58,18 @@ def nearest(wanted: Wanted, where: Stretch) -> Span | None:
     if NUMBER.fullmatch(wanted.text.shape):
         numbers = [found.span() for found in NUMBER.finditer(text.shape, where.start, where.end)]
         keys = [as_written(text.key[start:end]) for start, end in numbers]
-        best = process.extractOne(key, keys, scorer=fuzz.ratio, score_cutoff=ALIKE)
+        best = process.extractOne(key, keys, scorer=Levenshtein.distance, score_cutoff=(len(key) + 1) // 4)
         return _whole_words(text, *numbers[best[2]]) if best else None
     for offset in dict.fromkeys((0, max(len(key) - PROBE, 0))):
         if probe := fuzz.partial_ratio_alignment(key[offset : offset + PROBE], within, score_cutoff=ALIKE):
             slack = 3 + len(key) // 4
             first = max(probe.dest_start - offset - slack, 0)
             start, end = _fitted(key, within[first : probe.dest_start - offset + len(key) + slack])
-            return _whole_words(text, where.start + first + start, where.start + first + end)
+            starts = (start, probe.dest_start - first) if not offset and probe.dest_start < first + end else (start,)
+            start = min(starts, key=lambda at: Levenshtein.distance(key, within[first + at : first + end]))
+            span = _whole_words(text, where.start + first + start, where.start + first + end)
+            if fuzz.ratio(key, as_written(text.key[slice(*span)])) >= (ALIKE if len(key) < PART else 50):
+                return span
     return None
 
 
@@ -90,7 +110,7 @@ def difference(wanted: Wanted, text: Text, span: Span) -> str:
 def listed_changes(changes: Iterable[tuple[str, str]]) -> str:
     """Each change is what was wanted and what stands there."""
     said = []
-    for ours, theirs in changes:
+    for ours, theirs in dict.fromkeys(changes):
         ours, theirs = (quote(part, 50) if part.strip() else "" for part in (ours, theirs))
         said.append(f"has {theirs} for {ours}" if ours and theirs else f"lacks {ours}" if ours else f"adds {theirs}")
     more = len(said) - MOST_CHANGES
