@@ -147,6 +147,7 @@ def test_ignored_blocks_go_with_the_rest_of_their_paragraph(gold):
         ('"Gazette"', "7", r"record 2 \(report.pdf_2.jpg\): Expected `str \| null`.*layout_dets\[0\].text"),
         ('"image_path": "report.pdf_2.jpg"', '"image": 1', "record 2: .*missing required field `image_path`"),
         ("report.pdf_2.jpg", "report.pdf_1.png", r"record 2: duplicate page_id .*see record 1"),
+        ('"Gazette"', "Gazette", "near record 2: .*JSON is malformed"),
         ('[{"layout_dets"', '{"layout_dets"', "not OmniDocBench's gold"),
     ],
 )

@@ -183,10 +183,14 @@ def is_gold(files: Folder, name: str) -> bool:
 def read_records(files: Folder, name: str) -> tuple[dict[str, _Record], list[Row], list[str]]:
     """The sound records by page id, a row for each, and a line for each of the others."""
     path = files.fetch(name)
+    content = read_text(path, MAX_BYTES).encode()
     try:
-        written = msgspec.json.decode(read_text(path, MAX_BYTES), type=list[msgspec.Raw])
+        written = msgspec.json.decode(content, type=list[msgspec.Raw])
     except (msgspec.DecodeError, RecursionError) as error:
-        raise OpbError(f"{path}: not OmniDocBench's gold, which is a JSON list of pages: {error}") from error
+        byte = re.search(r"byte (\d+)", str(error))
+        begun = content.count(b'"layout_dets"', 0, int(byte[1]) if byte else None)
+        place = f", near record {begun}" if begun and not isinstance(error, msgspec.ValidationError) else ""
+        raise OpbError(f"{path}{place}: not OmniDocBench's gold, which is a JSON list of pages: {error}") from error
     decoder = msgspec.json.Decoder(_Record, strict=False)
     records: dict[str, _Record] = {}
     columns, problems = [], []

@@ -24,9 +24,10 @@ _MATH = re.compile(r"\$[^$]*+\$")
 _HAN = "\u4e00-\u9fff"
 # Whole words of a paragraph, away from its ends, where a word may be broken.
 _EXCERPT = re.compile(rf"(?<= )(?:[^\W\d_]++,? ){{4,7}}[^\W\d_]++(?=[,.]? )|[{_HAN}]{{8,16}}")
-# A number with a sign or a decimal point, among words.
+# A number with a sign or a decimal point, among words. After a Chinese character a hyphen may be that of a range.
 _NUMBER = re.compile(
-    rf"(?:[^\W\d]{{2}}[,:;]? \(?|[{_HAN}])([-−]\d++(?:\.\d++)?+%?|\d++\.\d++%?)(?=[,.;)]* [^\W\d]|[{_HAN}，。；])"
+    rf"(?:[^\W\d]{{2}}[,:;]? \(?|[{_HAN}](?=[-−][\d.]++%|\d))([-−]\d++(?:\.\d++)?+%?|\d++\.\d++%?)"
+    rf"(?=[,.;)]* [^\W\d]|[{_HAN}，。；])"
 )
 
 
@@ -44,11 +45,17 @@ def from_regions(page_id: str, regions: Sequence[Region], derivation: str, tags:
         *_passages(prose, text),
         *_numbers(prose),
         *_nothing_invented(regions, text),
-        *_cells(regions),
         *_equations(regions),
         *_layouts(regions),
     ]
-    return derive(page_id, [Evidence(derivation, "", "", whole=False, questions=questions, tags=tuple(tags))])
+    tables = [region.content for region in regions if region.label == "table"]
+    sources = [Evidence(derivation, "", "", whole=False, questions=questions, tags=tuple(tags))]
+    for table in spread(tables, TABLES):
+        with suppress(Unreadable):
+            if read := from_html(table, derivation):
+                cells = list(spread(read.cells, CELLS))
+                sources.append(Evidence(derivation, table, "", whole=False, cells=cells, tags=tuple(tags)))
+    return derive(page_id, sources)
 
 
 def _place(box: Box | None) -> tuple[Box, ...]:
@@ -73,13 +80,6 @@ def _passages(prose: Sequence[Passage], text: str) -> Iterator[Question]:
 
 def _forgiving(excerpt: Passage) -> Json:
     return arg(excerpt, max_diffs=len(excerpt.text) // 25)
-
-
-def _cells(regions: Sequence[Region]) -> Iterator[Question]:
-    for table in spread([region for region in regions if region.label == "table"], TABLES):
-        with suppress(Unreadable):
-            if read := from_html(table.content, ""):
-                yield from spread(read.cells, CELLS)
 
 
 def _equations(regions: Sequence[Region]) -> Iterator[Question]:
