@@ -61,6 +61,10 @@ class Objects:
     def __init__(self, files: Any) -> None:
         self._files = files
 
+    def names(self, md5: str) -> list[str]:
+        """Of the files in a folder."""
+        return [name.removeprefix(f"/{md5}/") for name in self._files.find(f"/{md5}")]
+
     def copy(self, md5: str, target: Path) -> bool:
         """False if neither has all of it. A remote that fails is an error."""
         try:

@@ -19,6 +19,7 @@ from opb.inference.store import Store
 from opb.pipeline import dvc
 from opb.pipeline.current import locked
 from opb.pipeline.fingerprints import questions
+from opb.pipeline.git import git
 from opb.pipeline.job import RUNS
 from opb.pipeline.keeping import keep, mark_adopted, settings_md5
 from opb.pipeline.known_runs import RESULTS, SETTINGS, Card, SharedRun, in_results
@@ -106,8 +107,12 @@ def _card(run: Run) -> Card:
     dataset, origin = run.dataset(), run.settings.dataset
     if change := what_changed(run, dataset):
         raise OpbError(f"{run.path} was made before its dataset had {change}: `opb update` brings it up to date")
-    if Path(origin.source).is_absolute():
-        raise OpbError(f"{run.path}: its dataset {origin.source} is not named from the workspace, so no clone finds it")
+    is_tracked = origin.revision or dvc_files(origin.source) or git("ls-files", "--", origin.source)
+    if Path(origin.source).is_absolute() or not is_tracked:
+        raise OpbError(
+            f"{run.path}: no clone would find its dataset, {origin.source}. "
+            "Keep that in the workspace, `dvc add` it, and name it by a relative path"
+        )
     summary = ranking(ensure_graded(run, dataset, partial=False))
     assert summary is not None
     return Card(

@@ -62,8 +62,8 @@ def _lock_problems() -> Iterator[str]:
         recorded = _revision_in_lock(stages.get("fetch", {}), path)
         if recorded and recorded != dataset_revision(path):
             yield f"it is of another version of {path}: run `dvc repro --pull`"
-        elif recorded and not Path(str(path)).exists():
-            return  # not pulled, and its hash is the one recorded
+        elif dvc_files(path) and not Path(str(path)).exists():
+            yield from [] if recorded else [f"it has no hash of {path} to go by: run `dvc repro --pull`"]
         else:
             job = Job(settings)
             for name, subject in CHANGES.items():

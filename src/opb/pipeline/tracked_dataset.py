@@ -2,14 +2,17 @@
 
 import os
 import re
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from opb.config.dataset_dep import dataset_dep, dvc_files, revision_in
 from opb.config.files import read_yaml
 from opb.errors import OpbError
-from opb.pipeline.dvc import differ_from_disk
-from opb.pipeline.git import git, history
-from opb.util.files import write_atomic
+from opb.pipeline.current import dvc_launchers
+from opb.pipeline.dvc import differ_from_disk, objects
+from opb.pipeline.git import history, read_files
+from opb.util.files import replacing_folder, write_atomic
 
 
 def check_tracked_dataset(params: Path) -> None:
@@ -28,17 +31,37 @@ def check_tracked_dataset(params: Path) -> None:
         )
     if "DVC_EXP_NAME" not in os.environ:  # an experiment's commit holds whatever version it ran on
         for file in files:
-            _refuse_another_commits_version(file)
+            _undo_stale_version(file)
 
 
-def _refuse_another_commits_version(file: Path) -> None:
+def _undo_stale_version(file: Path) -> None:
     """After `git checkout` without `dvc checkout`, `dvc repro` takes the files left on disk for an edit."""
-    on_disk, checked_out = revision_in(file.read_text("utf-8")), revision_in(git("show", f":./{file.as_posix()}"))
-    if not on_disk or not checked_out or on_disk == checked_out:
+    (checked_out,) = read_files([f":./{file.as_posix()}"])
+    on_disk, wanted = (revision_in(text.decode(errors="replace")) for text in (file.read_bytes(), checked_out or b""))
+    if not (checked_out and on_disk and wanted) or on_disk == wanted:
         return
-    for version in history(file.as_posix()):
-        if revision_in(version.content.decode(errors="replace")) == on_disk:
-            raise OpbError(
-                f"{file.with_suffix('')} on disk is the version of commit {version.commit[:7]}, not the one checked "
-                f"out. To get that one: git checkout {file} && dvc checkout {file}. To keep this one: git add {file}"
-            )
+    commit = next((each.commit for each in history(file.as_posix()) if on_disk.encode() in each.content), None)
+    if not commit:
+        return
+    folder = file.with_suffix("")
+    problem = f"{folder} on disk is the version of commit {commit[:7]}, not the one checked out"
+    # It may also be an edit that was undone by hand. `--pull` says that the checked-out data is wanted.
+    if not (any("--pull" in each.cmdline() for each in dvc_launchers()) and _replace(folder, on_disk, wanted)):
+        raise OpbError(
+            f"{problem}. To get that one: git checkout {file} && dvc checkout {file}. To keep this one: git add {file}"
+        )
+    write_atomic(file, checked_out)
+    print(f"opb: {problem}, which has now been pulled", file=sys.stderr)
+
+
+def _replace(folder: Path, old: str, new: str) -> bool:
+    """`dvc checkout` cannot run during a stage. Nothing is lost, since DVC has just cached the old version."""
+    if not all(re.fullmatch(r"\w+\.dir", md5) for md5 in (old, new)):
+        return False
+    with objects([old, new]) as store, suppress(FileNotFoundError):
+        with replacing_folder(folder, set(store.names(old)).__contains__) as draft:
+            draft.rmdir()
+            if not store.copy(new, draft):
+                raise FileNotFoundError
+        return True
+    return False
