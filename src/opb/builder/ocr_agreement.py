@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 DERIVATION = makers.derivation(makers.OCR, "rapidocr", "tesseract")
 MARGIN = 0.08  # of the page's height. A line that lies there may be a running head, which a parser may leave out.
+# A test of a long run allows a wrong letter, which covers a slip that both engines make. Short runs only fill up.
+LONG, ENOUGH_LONG = 25, 12
 _ORDINARY = regex.compile(r"[\p{L}\p{N}\p{Sc}.,;:()%'’/&?!、，。-]*[\p{L}\p{N}][\p{Sc}.,;:()%'’?!]*|[、，。]")
 _UNIT = regex.compile(rf"{UNSPACED.pattern}|[、，。]|(?:(?!{UNSPACED.pattern})[^\s、，。])+")
 
@@ -52,12 +54,13 @@ def read(page: SourcePage, known: Sequence[Evidence], languages: str = "eng") ->
                 numbers += runs
     if not passages:
         return None
+    long = [passage for passage in passages if len(passage.text) >= LONG]
     return Evidence(
         DERIVATION,
         html=as_html("\n\n".join(passage.text for passage in passages)),
         text="\n".join(line.text for line in lines),
         whole=False,
-        passages=passages,
+        passages=long if len(long) >= ENOUGH_LONG else passages,
         numbers=numbers,
         words=[Passage(word, place=(line.place,)) for line in lines for word in line.text.split()],
     )

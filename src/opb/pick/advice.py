@@ -133,8 +133,8 @@ class Advice:
         bases = listed([f"{words} on {_count(count, 'page')}" for count, words in built.evidence()], most=9)
         yield f"This rests on {_count(score.tests, 'test')} in {_count(score.documents, 'document')}{sample}."
         yield f"They come from {bases}."
-        if makers := [entry.name for entry in self.found.board.systems if entry.made_tests and not entry.is_teacher]:
-            yield f"★ {listed(makers)} helped to make tests, and so pass them more easily."
+        if any(entry.made_tests and not entry.is_teacher for entry in self.found.board.systems):
+            yield "★ marks a parser whose OCR engine helped to make tests, which it passes more easily."
         if self.recipe.teacher:
             yield f"The teacher, {self.recipe.teacher}, is kept out of the recommendation."
 

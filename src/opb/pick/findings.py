@@ -15,7 +15,7 @@ from opb.util.terminal import MISSING, dollars, percent
 
 SKIPPED = 0.25  # the share of scans on which a parser finds nothing, from which it is no parser for scans
 NEAR_THE_MAKERS = 0.75  # on the tests that another parser helped to make, where that one passes nearly all
-NOTABLE = 0.05  # a loss that is worth a sentence
+NOTABLE, FEWEST_TESTS = 0.05, 3  # a loss that is worth a sentence, as a share and in tests
 # The kinds of test on which the leader is compared with the others, in the reader's words.
 KINDS = {
     "family:tables": "tables",
@@ -97,7 +97,7 @@ class Findings:
         found = []
         for kind, tests in kinds.items():
             winner = self.best_on(tests)
-            if (gap := self._gap(winner, leader, [tests])) and gap.gap >= NOTABLE and gap.pages > 1:
+            if (gap := self._gap(winner, leader, [tests])) and gap.gap >= max(NOTABLE, FEWEST_TESTS / gap.tests):
                 found.append(Loss(kind, winner, gap))
         return sorted(found, key=lambda loss: (not loss.gap.excludes_zero, -loss.gap.gap))
 
