@@ -65,6 +65,10 @@ def flatten_tables(page):
     page["html"] = re.sub(r"</?(table|thead|tbody|tr|td|th)\b[^>]*>", " ", page["html"])
 
 
+def drop_tables(page):
+    page["html"] = re.sub(r"(?s)<table.*?</table>", " ", page["html"])
+
+
 def garble_formulas(change):
     def garble(page):
         page["html"] = re.sub(r"(<math[^>]*>)(.*?)(?=</math>)", lambda found: found[1] + change(found[2]), page["html"])
@@ -82,6 +86,7 @@ def shuffle_paragraphs(page):
 
 FAULTS = {
     "tables flattened": flatten_tables,
+    "tables lost": drop_tables,
     "formulas: other digits and signs": garble_formulas(lambda tex: tex.translate(str.maketrans("012+-=", "789-+/"))),
     "formulas: fractions and powers lost": garble_formulas(lambda tex: re.sub(r"\\frac|\\sqrt|[_^]", " ", tex)),
     "paragraphs shuffled": shuffle_paragraphs,

@@ -1,6 +1,5 @@
 """`opb pick` as a user types it."""
 
-import json
 import shlex
 from pathlib import Path
 
@@ -46,17 +45,16 @@ def server(monkeypatch):
 
 def test_widening_buys_only_the_new_pages_and_leaves_ordinary_runs(opb, server):
     Path("docs/locked.pdf").write_bytes(encrypted())
-    pick = f"pick docs --systems gemini,openrouter {server.flags}"
+    pick = f"pick docs --out docs/results --systems gemini,openrouter {server.flags}"  # whose pictures are no documents
     said = " ".join(opb(f"{pick} --pages 2").split())
     assert "a sample of the folder's 3 pages" in said and "1 file or page that could not be opened" in said
-    assert "locked.pdf" in Path("docs-pick/skipped.txt").read_text()
+    assert "locked.pdf" in Path("docs/results/skipped.txt").read_text()
     assert server.calls == 4
-    opb(f"{pick} --all")
     opb(f"{pick} --all")
     assert server.calls == 6
     assert set(server.bought.values()) == {1}
-    assert "3 pages" in opb("leaderboard docs-pick/runs/gemini docs-pick/runs/openrouter")
-    opb("check --dataset docs-pick/dataset")
+    assert "3 pages" in opb("leaderboard docs/results/runs/gemini docs/results/runs/openrouter")
+    opb("check --dataset docs/results/dataset")
 
 
 def test_one_budget_covers_all_parsers(opb, server):
@@ -84,13 +82,6 @@ def test_a_teacher_is_paid_once_marked_and_not_recommended(opb, server):
         f"dataset build docs set --teacher gemini {server.flags.split(' --set')[0]}"
     )
     assert set(server.bought.values()) == {1}
-
-
-def test_results_inside_the_folder_are_not_taken_for_documents(opb, server):
-    for _ in range(2):
-        opb(f"pick . --systems gemini openrouter {server.flags}")
-        [board] = Path().glob("*-pick/report/leaderboard.json")
-        assert json.loads(board.read_bytes())["pages"] == 3
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The commands of docs/choose-a-parser.md print what it shows. Figures may differ, and so may where the winner loses."""
+"""The commands of docs/choose-a-parser.md print what it shows. Figures may differ, and so may the winner's losses."""
 
 import re
 import shlex

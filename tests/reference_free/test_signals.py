@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from opb.ocr.reading import Line
-from opb.scorers.reference_free import agreement, models
+from opb.scorers.reference_free import agreement, models, tables
 from opb.scorers.reference_free.output import Output, trigram_f1
 from opb.unit_tests.derive.places import squeezed
 
@@ -87,3 +87,36 @@ def test_embedding_similarity_is_the_fifth_percentile_of_the_elements(monkeypatc
     monkeypatch.setattr(models, "_embed", lambda _, angle: np.array([[math.cos(angle), math.sin(angle)]]))
     elements = [(0, math.acos(n / 100)) for n in range(101)]
     assert models.embedding_similarity("any", elements) == pytest.approx(0.05)
+
+
+def cells(rows, left=0, top=100, **flags):
+    placed = ((text, left + 450 * x, top + 25 * y) for y, row in enumerate(rows) for x, text in enumerate(row))
+    return [line(*cell, **flags) for cell in placed]
+
+
+def as_table(rows):
+    return "<table>" + "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows) + "</table>"
+
+
+FLEET = [["Tern", "3,105", "Leith"], ["Gannet", "8,642", "Wick"], ["Skua", "1,977", "Oban"], ["Auk", "5,230", "Ayr"]]
+
+
+@pytest.mark.parametrize("rows", [FLEET, [row[:2] for row in FLEET]], ids=["three columns", "labels and amounts"])
+def test_what_became_of_a_table(rows):
+    lines, flat = [line(PROSE[0]), *cells(rows)], [text for row in rows for text in row]
+
+    def fate(html):
+        [found] = tables.fates(lines, Output({"html": f"<p>{PROSE[0]}</p>{html}"}))
+        return found.lost, found.flattened, found.certainty
+
+    assert fate(as_table(rows)) == (0, 0, 1)
+    assert fate("") == (1, 0, 1)
+    assert fate(" ".join(flat)) == fate(as_table([[text] for text in flat])) == (0, 1, 1)
+    assert fate(as_table([[" ".join(row)] for row in rows])) == (0, 1, 1)
+    assert 0 < fate(as_table(rows[:1]))[0] < 1
+
+
+def test_formulas_columns_of_prose_and_screenshots_are_no_tables():
+    assert tables.find(cells([["a = b", "x", "∑ y"], ["c ≤ d", "z", "√2"], ["e = f", "w", "n"]])) == []
+    assert tables.find(cells([PROSE[:3], PROSE[1:], PROSE[:3]])) == []
+    assert tables.find(cells(FLEET, in_picture=True)) == []

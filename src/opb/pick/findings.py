@@ -129,7 +129,7 @@ class Findings:
 
     def _made_by(self, name: str) -> Mask:
         made = [tests for each, tests in self.verdicts.labels("derivation").items() if makers.made_tests(name, [each])]
-        return np.any([np.zeros_like(self.ranked), *made], axis=0) & self.ranked
+        return np.asarray(np.any([np.zeros_like(self.ranked), *made], axis=0) & self.ranked)
 
     def _on_pages(self, page_ids: set[str]) -> Mask:
         return np.array([page in page_ids for page in self.verdicts.pages], bool)[self.verdicts.page]

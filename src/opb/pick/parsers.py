@@ -23,7 +23,8 @@ LANGUAGE_OPTIONS = {"tesseract": "language", "liteparse-ocr": "ocr_language"}
 
 def free_parsers() -> tuple[list[str], list[str]]:
     """Those that are installed, and those that are not. A user's own program may cost money, and is left out."""
-    installed, missing = [], []
+    installed: list[str] = []
+    missing: list[str] = []
     for name in conf_files.names("system"):
         try:
             system = catalog.system(name)

@@ -68,10 +68,10 @@ def find(lines: list[Line]) -> list[list[Line]]:
     same_column = aligned & (apart < 6 * height)
 
     def in_row(among: Pixels) -> Pixels:
-        return np.count_nonzero(same_row & among, axis=1)
+        return np.asarray((same_row & among).sum(axis=1))
 
     def in_column(among: Pixels) -> Pixels:
-        return np.count_nonzero(same_column & among, axis=1)
+        return np.asarray((same_column & among).sum(axis=1))
 
     amount = np.array([bool(_AMOUNT.fullmatch(line.text)) for line in lines])
     worded = np.array([bool(_WORDED.search(line.text)) and not _OPERATOR.search(line.text) for line in lines])
