@@ -29,4 +29,4 @@ scorers:
 - transcript
 scorer_options: {}
 composed_from: liteparse, sample, 7c28ece11aea
-dataset_dep: dvc.yaml
+dataset_dep: params.yaml

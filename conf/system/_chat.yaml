@@ -2,7 +2,8 @@
 _target_: opb.systems.chat.system.Chat
 about: {title: "", weights: closed}  # without a title, the model's id is shown
 # Dollars for a million tokens. It counts only for price.model, so change the two together.
-price: {model: null, date: null, input: null, output: null}
+# A plan's estimate is for requests of tokens_in and tokens_out, until there are stored answers to go by.
+price: {model: null, date: null, input: null, output: null, tokens_in: 4000, tokens_out: 3000}
 max_tokens: 32000  # reasoning included
 reasoning_effort: null  # null is the model's own default
 long_edge: 2048  # pixels; a PDF is drawn at this size, and a larger image is shrunk to it

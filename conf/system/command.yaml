@@ -3,4 +3,4 @@ _target_: opb.systems.command.Command
 about: {title: "", note: "Runs a program of yours on each page: set system.command."}
 command: null  # {page} is the page's file, and is appended if missing; the result is read from {output}, or else stdout
 output: markdown  # or html
-watch: []  # more files or folders whose edits change the answers; those that the command names count already
+watch: []  # more files or folders that decide the answers; opb finds those that the command and its code name

@@ -5,4 +5,4 @@ about: {title: Reducto}
 model: r-1  # null is the legacy pipeline
 base_url: https://platform.reducto.ai
 key_env: REDUCTO_API_KEY
-price: {model: r-1, date: "2027-01-02", page: 0.01, credit: 0.015}
+price: {model: r-1, date: "2027-01-02", page: 0.01, most: 0.03, credit: 0.015}

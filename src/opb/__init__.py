@@ -4,8 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from opb.api import run as run
     from opb.api import system as system
     from opb.errors import OpbError as OpbError
+    from opb.reward import unit_test_reward as unit_test_reward
     from opb.scorers.lines import lines as lines
     from opb.scorers.lines import summarize as summarize
     from opb.systems.contract import Reading as Reading
@@ -21,7 +23,9 @@ _HOMES = {
     "score": "opb.unit_tests.score",
     "lines": "opb.scorers.lines",
     "summarize": "opb.scorers.lines",
+    "run": "opb.api",
     "system": "opb.api",
+    "unit_test_reward": "opb.reward",
     "Reading": "opb.systems.contract",
     "System": "opb.systems.contract",
 }

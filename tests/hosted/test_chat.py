@@ -28,7 +28,7 @@ def completion(content=None, finish="stop", usage=None, **choice):
         (completion(message={"refusal": "No."}), "refusal", 0.003),
         ((400, {"error": {"message": "Output blocked by content filtering policy"}}, {}), "refusal", 0),
         ((403, {"error": {"message": "Your input was flagged"}}, {}), "refusal", 0),
-        ((524, b"", {}), "outage", 0.0285),
+        ((524, b"", {}), "outage", 0),
     ],
 )
 def test_failures_keep_their_cause_and_cost(start, page, reply, cause, usd):

@@ -110,7 +110,7 @@ def test_timeout_is_billed_and_not_repeated(start, name, page):
     vendor, system = start(name)
     vendor.trouble["submit"] = ["hang"]
     answer = system.predict(page, HTML, timeout=3 if name == "textract" else 1)
-    assert answer.error.cause == "timeout" and answer.cost_usd > 0 and answer.cost_estimated
+    assert answer.error.cause == "timeout" and answer.cost_usd == 0 and answer.maybe_billed_usd > 0
     assert system.predict(page, HTML).error.cause == "timeout" and vendor.calls["submit"] == 1
     assert system.predict(page, HTML, retry_failed=True).error is None
 
@@ -131,7 +131,7 @@ def test_a_submit_that_may_have_been_accepted_is_not_repeated(start, name, page,
     vendor, system = start(name)
     vendor.trouble["submit"] = [trouble]
     answer = system.predict(page)
-    assert (answer.error.cause, vendor.calls["submit"]) == ("outage", 1) and answer.cost_usd > 0
+    assert (answer.error.cause, vendor.calls["submit"]) == ("outage", 1) and answer.maybe_billed_usd > 0
 
 
 @every_job
@@ -143,12 +143,21 @@ def test_an_expired_job_is_bought_again_only_on_request(start, name, page):
 
 
 @pytest.mark.parametrize("name", AT_ONCE)
-@pytest.mark.parametrize("body", [b"<html>Sign in</html>", b"{}"])
-def test_malformed_reply(start, name, page, body):
+def test_a_reply_that_is_not_the_services_is_not_kept(start, name, page):
     vendor, system = start(name)
-    vendor.trouble["submit"] = [(200, body, {})]
+    vendor.trouble["submit"] = [(200, b"{}", {})]
     answer = system.predict(page, HTML)
-    assert (answer.error.cause, vendor.calls["submit"]) == ("unusable", 1) and answer.cost_usd > 0
+    assert answer.error and vendor.calls["submit"] == 1 and answer.cost_usd + answer.maybe_billed_usd > 0
+    assert system.predict(page, HTML).error is None
+
+
+@pytest.mark.parametrize("name", [*JOBS, "mistral", "gemini"])
+def test_a_sign_in_page_stops_the_run(start, name, page):
+    vendor, system = start(name)
+    vendor.trouble["poll" if name in JOBS else "submit"] = [(200, b"<style>p {}</style><p>Sign in</p>", {})]
+    with pytest.raises(opb.OpbError, match="proxy's: Sign in"):
+        system.predict(page, HTML)
+    assert system.predict(page, HTML).error is None and vendor.calls["submit"] == (1 if name in JOBS else 2)
 
 
 @every_job
@@ -158,7 +167,7 @@ def test_malformed_job(start, name, page):
             del reply[field]
 
     vendor, system = start(name)
-    vendor.trouble["poll"], vendor.edit = [(200, b"<html>", {})], lose_content
+    vendor.trouble["poll"], vendor.edit = [(200, b"{", {})], lose_content
     answer = system.predict(page)
     assert (answer.error.cause, vendor.calls["submit"]) == ("unusable", 1) and answer.cost_usd > 0
 
@@ -190,7 +199,7 @@ def test_an_answer_that_breaks_off_is_not_bought_again(start, name, page):
     vendor, system = start(name)
     vendor.trouble["submit"] = [(200, b"{", {"Content-Length": 99, "Connection": "close"})]
     answer = system.predict(page, HTML)
-    assert (answer.error.cause, vendor.calls["submit"]) == ("outage", 1) and answer.cost_usd > 0
+    assert (answer.error.cause, vendor.calls["submit"]) == ("outage", 1) and answer.maybe_billed_usd > 0
 
 
 @pytest.mark.parametrize("name", ["mistral", "gemini"])

@@ -127,7 +127,7 @@ def test_llamaparse_boxes_slice_their_item_and_a_chart_is_a_figure(start):
     assert f"<figure>\n\n{TABLE}\n\n</figure>" in reading.markdown
 
 
-@pytest.mark.parametrize(("late_polls", "usd"), [(3, 25 * 0.00125), (99, 0.05625)])
+@pytest.mark.parametrize(("late_polls", "usd"), [(3, 25 * 0.00125), (99, 0.03125)])
 def test_llamaparse_waits_a_little_for_its_bill(start, page, late_polls, usd):
     vendor, system = start("llamaparse")
     vendor.edit = lambda reply: vendor.calls["poll"] <= late_polls and reply["job"].update(usage={"credits": None})

@@ -46,7 +46,7 @@ def test_replacing_one_page_buys_one_page(opb, paid, server, dataset):
     opb("run", *paid)
     before = opb.summary()
     draw_page(dataset / "pages/p3.png", 99)
-    assert "1 of 6 pages have no answer" in opb("regrade", fails=True)
+    assert "1 of 6 pages have no answer" in opb("regrade", Path("runs", before["run"]), fails=True)
     opb("resume", Path("runs", before["run"]))
     opb("run", *paid)
     assert (server.calls, len(list(Path("runs").glob("gemini-*")))) == (7, 1)
@@ -56,8 +56,7 @@ def test_replacing_one_page_buys_one_page(opb, paid, server, dataset):
 def test_a_fix_to_reading_is_free(opb, paid, server, monkeypatch):
     with monkeypatch.context() as broken:
         broken.setattr(Chat, "read", lambda *_: 1 / 0)
-        opb("run", *paid)
-    assert opb.summary()["failed"]["unusable"] == 6
+        assert "ZeroDivisionError" in opb("run", *paid, fails=True)
     opb("run", *paid)
     assert (opb.summary()["coverage"], server.calls) == (1, 6)
 
@@ -89,7 +88,8 @@ def test_a_full_disk_stops_the_run_before_it_buys(opb, paid, server, monkeypatch
 
 
 def test_an_estimate_over_the_budget_is_refused_before_any_call(opb, paid, server):
-    assert "set budget_usd=0.26" in opb("run", *paid, "budget_usd=0.1", fails=True)
+    assert "set budget_usd=0.51" in opb("run", *paid, "budget_usd=0.1", fails=True)
+    assert "one call may cost $0.25" in opb("run", *paid, "budget_usd=0.2", fails=True)
     assert "allow_unknown_price=true" in opb("run", *paid, "system.model=other", fails=True)
     assert server.calls == 0
 
@@ -132,8 +132,8 @@ def test_a_closed_port_fails_no_page(opb, paid, server):
 
 def test_only_failures_that_may_pass_are_asked_again(opb, paid, server):
     replies = {1: completion(None, "content_filter"), 2: completion("<p>har", "length")}
-    replies |= dict.fromkeys(range(3, 8), (500, {"error": {"message": f"oops {KEY}"}}))
-    server.script = lambda n: replies.get(n) or completion()
+    replies |= dict.fromkeys([*range(3, 8), *range(11, 16)], (500, {"error": {"message": f"oops {KEY}"}}))
+    server.script = lambda n: replies.get(n) or completion()  # p2 fails before the others are answered, and after
     opb("run", *paid, "workers=1")
     causes = {page: record["error"]["cause"] for page, record in records().items() if record["error"]}
     assert causes == {"p0": "refusal", "p1": "cut", "p2": "outage"}
@@ -141,10 +141,10 @@ def test_only_failures_that_may_pass_are_asked_again(opb, paid, server):
     assert opb.summary()["refusals"] == 1
     (kept,) = Path("runs").glob("gemini-*")
     opb("resume", kept)
-    assert server.calls == 10
+    assert server.calls == 15
     opb("resume", kept, "--retry-failed")
     opb("run", *paid)
-    assert server.calls == 11
+    assert server.calls == 16
     assert opb.summary(kept.name)["failed"] == {"system": 1, "unusable": 1, "no_answer": 0, "not_scored": 0}
     written = [
         file for folder in ("runs", os.environ["OPB_STORE"]) for file in Path(folder).rglob("*") if file.is_file()
@@ -157,7 +157,7 @@ def test_a_timeout_is_recorded_with_a_cost_and_not_bought_again_unasked(opb, pai
     opb("run", *paid, "rows.limit=2", "workers=1", "timeout=2")
     release.set()
     assert records()["p1"]["error"]["cause"] == "timeout"
-    assert records()["p1"]["cost_usd"] > 0
+    assert records()["p1"]["maybe_billed_usd"] > 0
     assert server.calls == 2
     assert "`rows` is not as it was" in opb("resume", "runs/current", "--set", "rows.limit=3", fails=True)
     opb("resume", "runs/current", "--retry-failed", "--set", "timeout=60")
@@ -193,15 +193,6 @@ def test_replies_that_loop_stay_under_the_ceiling(opb, paid, server, tmp_path):
     server.script = lambda n: completion(cost=0.01) if n <= 3 else time.sleep(0.2) or completion(cost=0.24)
     assert "ceiling" in opb("run", *paid, f"dataset.path={make_dataset(tmp_path / 'more', 30)}", fails=True)
     assert 3 * 0.01 + (server.calls - 3) * 0.24 <= 1
-
-
-def test_rejected_pages_say_why_and_can_be_asked_again(opb, paid, server):
-    server.script = lambda n: (400, {"error": {"message": "not today"}})
-    assert "6 × 'HTTP 400" in opb("run", *paid)
-    server.script = lambda n: completion()
-    assert "6 failed before" in opb("run", *paid, "retry_failed=true")
-    opb("resume", "runs/current", "--set", "retry_failed=all")
-    assert (server.calls, opb.summary()["coverage"]) == (12, 1)
 
 
 def test_a_failed_page_buys_no_second_request(opb, paid, server, dataset):

@@ -78,7 +78,7 @@ def test_a_bare_folder_is_graded_alike_by_any_number_of_workers(tmp_path):
         results.append({file.name: file.read_bytes() for file in folder.glob("unit_tests/**/*.*")})
     assert results[0] == results[1]
     table = pyarrow.parquet.read_table(folder / "unit_tests/verdicts.parquet").to_pylist()
-    assert table[1] == json.loads(results[0]["p1.jsonl"])
+    assert table[1] == {"credit": None} | json.loads(results[0]["p1.jsonl"])
     assert api.summarize(line for line in table if line["suite"] == "a")["headline"] == 1
 
 
@@ -172,7 +172,7 @@ def test_a_folder_goes_by_its_own_name(opb, dataset, key):
 def test_a_parser_that_was_not_set_up_is_tried_again(opb, dataset, tmp_path):
     program = f"print(open({str(tmp_path / 'model')!r}).read())"
     own_system("mine", {"defaults": ["command", "_self_"], "command": [sys.executable, "-c", program]})
-    assert "FileNotFoundError" in opb("run", "system=mine", f"dataset={dataset}", "rows.limit=2")
+    assert "FileNotFoundError" in opb("run", "system=mine", f"dataset={dataset}", "rows.limit=2", fails=True)
     (tmp_path / "model").write_text(TEXT)
     opb("run", "system=mine", f"dataset={dataset}", "rows.limit=2")
     assert opb.summary()["coverage"] == 1

@@ -19,12 +19,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--outputs", nargs="+", choices=OUTPUTS, help="default: all that the system gives")
     parser.add_argument("--timeout", type=float, default=900, help="seconds (default: 900)")
     parser.add_argument("--retry-failed", action="store_true", help="ask again after a timeout or an outage")
+    parser.add_argument("--ask-again", action=argparse.BooleanOptionalAction, help="ignore a stored answer")
+    parser.add_argument("--budget-usd", type=float, default=1, metavar="USD", help="the most to spend (default: 1)")
+    parser.add_argument("--allow-unknown-price", action="store_true", help="buy from a system without a price")
     parser.add_argument("--raw", action="store_true", help="also print every attempt's raw reply")
 
 
 def run(args: argparse.Namespace) -> None:
     system = api.system(args.system, **json_options(args.options))
-    answer = system.predict(args.page, args.outputs, timeout=args.timeout, retry_failed=args.retry_failed)
+    rules = ("timeout", "budget_usd", "allow_unknown_price", "retry_failed", "ask_again")
+    answer = system.predict(args.page, args.outputs, **{name: getattr(args, name) for name in rules})
     record = {name: value for name, value in msgspec.structs.asdict(answer).items() if args.raw or name != "requests"}
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
     if answer.error:

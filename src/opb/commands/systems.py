@@ -20,7 +20,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.name:
-        describe(catalog.system(args.name))
+        describe(catalog.without_secrets(catalog.system(args.name)))
         return
     rows, problems = [], []
     for name in conf_files.names("system"):
@@ -57,8 +57,8 @@ def describe(system: System) -> None:
 
 
 def price(system: System) -> str:
-    if system.runs_on == "server":
-        return "your GPU"
+    if system.runs_on != "vendor":
+        return "your GPU" if system.runs_on == "server" else "your CPU"
     estimates = [system.estimate(request) for request in system.requests(system.gives())]
     return "unknown" if None in estimates else f"{1000 * sum(filter(None, estimates)):.2f}"
 

@@ -9,7 +9,7 @@ from typing import Any
 from opb.errors import OpbError
 from opb.runs.records import Attempt, Entry
 from opb.systems.contract import System
-from opb.systems.failures import PageFailed
+from opb.systems.failures import LOST, PageFailed
 
 
 class Stopped(OpbError):
@@ -24,7 +24,7 @@ class Call:
         request: str,
         entry: Entry,
         timeout: float,
-        save: Callable[[Entry], None] = lambda entry: None,
+        save: Callable[..., None] = lambda entry, durable=True: None,
         stopping: threading.Event | None = None,
     ) -> None:
         self.request = request
@@ -33,7 +33,7 @@ class Call:
         self.deadline = time.monotonic() + timeout
         self.sent_at: float | None = None  # stays unknown for a job that an earlier run submitted
         self.seconds: float | None = None
-        self._save = save
+        self.save = save
         self._stopping = stopping or threading.Event()
 
     @property
@@ -42,11 +42,12 @@ class Call:
 
     @property
     def earlier(self) -> list[Any]:
-        return [past.reply for past in self.entry.attempts if past.failure and past.failure.cause == "unusable"]
+        unusable = (past for past in self.entry.attempts if past.failure and past.failure.cause == "unusable")
+        return [past.reply for past in unusable if past.reply not in (None, LOST)]
 
     def remember(self, job: Any) -> None:
         self.entry.job = job
-        self._save(self.entry)
+        self.save(self.entry)
 
     def start_clock(self) -> None:
         if self.job is None:

@@ -2,9 +2,18 @@
 
 import hashlib
 from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
 
 from opb.systems.contract import System
 from opb.util.hashing import digest
+
+
+class PageToAsk(NamedTuple):
+    page_id: str
+    file: Path
+    sha256: str
+    keys: dict[str, str]  # by request
 
 
 def requests_for(system: System, outputs: Collection[str]) -> list[str]:

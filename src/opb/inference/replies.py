@@ -3,6 +3,7 @@
 from typing import Any
 
 from opb.config.schema import Retry
+from opb.inference.store import Store
 from opb.runs.records import Answer, Entry, Failure
 from opb.systems.contract import Cost, Reading, System
 from opb.systems.failures import PageFailed
@@ -34,6 +35,7 @@ def read_answer(system: System, page_id: str, entries: dict[str, Entry], usd_per
         costs.append(None if answer.cpu_seconds is None else Cost(answer.cpu_seconds / 3600 * usd_per_hour, True))
     if None not in costs:
         answer.cost_usd = sum(cost.usd for cost in costs if cost)
+        answer.maybe_billed_usd = sum(cost.maybe_more for cost in costs if cost)
         answer.cost_estimated = any(cost.estimated for cost in costs if cost)
     return answer
 
@@ -42,9 +44,25 @@ def _total(parts: list[float | None]) -> float | None:
     return round(sum(filter(None, parts)), 4) if parts and None not in parts else None
 
 
+def page_entries(store: Store, system: System, keys: dict[str, str]) -> dict[str, Entry]:
+    """By request. A reply that could not be read may be an answer by now, after a fix to its adapter."""
+    entries = store.get_all(keys)
+    for request, entry in entries.items():
+        if entry.attempts and not entry.settled and entry.job is None and not failure_of(system, request, entry):
+            entry.settled = True
+            store.put(entry)
+    return entries
+
+
+def failure_of(system: System, request: str, entry: Entry) -> Failure | None:
+    """What is wrong with an entry's last attempt."""
+    reading = entry.failure or _read(system, entry.attempts[-1].reply, request)
+    return reading if isinstance(reading, Failure) else None
+
+
 def has_failed(system: System, request: str, entry: Entry) -> bool:
     """Whether this request fails its page, whose other requests are then not worth buying."""
-    return entry.settled and isinstance(entry.failure or _read(system, entry.attempts[-1].reply, request), Failure)
+    return entry.settled and failure_of(system, request, entry) is not None
 
 
 def requests_to_ask(system: System, entries: dict[str, Entry], retry_failed: Retry) -> list[str]:

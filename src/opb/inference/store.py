@@ -1,7 +1,8 @@
 """The store of raw replies: one file for each request, outside anything that DVC or git may delete.
 
 <store>/ab/<key>.json    an `Entry`
-<store>/failed/<key>     marks an entry that has ever held a failure, so that those are found without reading all
+<store>/failed/<key>     marks an entry that has ever failed or been replaced, to find those without reading all
+<store>/unfinished/<id>/ a store like this one, for a run that asks again
 """
 
 import shutil
@@ -25,8 +26,10 @@ class _Header(msgspec.Struct):
 
 
 class Store:
-    def __init__(self) -> None:
-        self.folder = paths.store_dir()
+    def __init__(self, folder: Path | None = None, code: str | None = None) -> None:
+        """With `code`, what other source of a user's own parser answered counts as no entry."""
+        self.folder = folder or paths.store_dir()
+        self._code = code
 
     def get(self, key: str) -> Entry:
         """The entry, or an empty one. A damaged file is named and set aside, and counts as no entry."""
@@ -38,7 +41,7 @@ class Store:
             entry = msgspec.json.decode(content, type=Entry)
             if entry.key != key or (entry.settled and not entry.attempts):
                 raise ValueError("it is not this request's entry")
-            return entry
+            return entry if self._code is None or entry.code in (None, self._code) else Entry(key)
         except FileNotFoundError:
             return Entry(key)
         except (msgspec.DecodeError, ValueError) as error:
@@ -71,6 +74,15 @@ class Store:
                     is_later = own.job is None and len(entry.attempts) > len(own.attempts)
                     if not own.answered and (entry.answered or is_later):
                         self.put(entry)
+
+    def replace_from(self, newer: "Store", keys: Iterable[str]) -> None:
+        for entry in map(newer.get, keys):
+            with self.lock(entry.key):
+                old = self.get(entry.key)
+                if entry.settled and entry.attempts != old.attempts:
+                    differs = old.answered and old.attempts[-1].reply != entry.attempts[-1].reply
+                    entry.retries, entry.replaced = old.retries + old.settled, old.replaced or differs
+                    self.put(entry, durable=entry.attempts[-1].cpu_seconds is None)
 
     def lock(self, key: str) -> BaseFileLock:
         """Held while a request is asked, so that two runs never both buy it. It ends with its process."""

@@ -8,7 +8,7 @@ import msgspec
 from opb.config.schema import Retry
 from opb.errors import OpbError
 from opb.systems.contract import Cost, System
-from opb.systems.failures import Cause
+from opb.systems.failures import LOST, Cause
 
 STORE_FORMAT = 1
 T = TypeVar("T")
@@ -39,9 +39,9 @@ class Attempt(msgspec.Struct, omit_defaults=True):
         return self.reply is not None or self.failure is None or self.failure.cause == "timeout"
 
     def cost(self, system: System, request: str) -> Cost | None:
-        if self.reply is None and system.runs_on == "vendor":
-            estimate = system.estimate(request)
-            return None if estimate is None else Cost(estimate, estimated=True)
+        if self.reply in (None, LOST) and system.runs_on == "vendor":
+            most = system.worst_case(request) or system.estimate(request)
+            return None if most is None else Cost(0, estimated=True, maybe_more=most)
         try:
             return system.cost(self.reply)
         except Exception:  # a malformed reply fails its page when it is read; here it only leaves the cost unknown
@@ -58,6 +58,8 @@ class Entry(msgspec.Struct):
     retries: int = 0  # times that it was asked again after a failure stood
     server: dict[str, Any] | None = None  # what a served model's server said that it serves
     format: int = STORE_FORMAT
+    code: str | None = None  # the hash of the source of a user's own parser
+    replaced: bool = False  # an earlier answer differed, and gave way to this one
 
     @property
     def failure(self) -> Failure | None:

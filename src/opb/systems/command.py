@@ -1,6 +1,8 @@
 """Any program that turns a page file into Markdown or HTML."""
 
+import errno
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -15,7 +17,8 @@ from typing import Any, Literal
 from opb import pages
 from opb.errors import OpbError
 from opb.systems.contract import MAX_REPLY_BYTES, Call, Reading, System
-from opb.systems.failures import PageFailed
+from opb.systems.failures import PageFailed, out_of_room
+from opb.systems.function import check_watched, module_files
 from opb.util import paths
 from opb.util.hashing import file_hashes
 
@@ -36,6 +39,7 @@ class Command(System, kw_only=True, frozen=True):
             words = shlex.split(self.command) if isinstance(self.command, str) else list(map(str, self.command or []))
         except ValueError as error:
             raise OpbError(f"system.command: {error}") from None
+        words = list(map(_into_snapshot, words))
         return words if not words or any("{page}" in word for word in words) else [*words, "{page}"]
 
     def identity(self, request: str) -> dict[str, Any]:
@@ -48,6 +52,16 @@ class Command(System, kw_only=True, frozen=True):
             files += _files_in(paths.resolve(name))
         return super().identity(request) | {"files": file_hashes(files)}
 
+    def is_own(self) -> bool:
+        return True
+
+    def named_files(self) -> list[str]:
+        words = self.arguments()
+        modules = (name for flag, name in pairwise(words) if flag == "-m")
+        files = [file for module in modules for file in module_files(module, [str(paths.workspace())])]
+        inner = (part for word in words for part in re.split(r"""[\s=;,()'"]+""", word))  # as in `sh -c "..."`
+        return [*map(str, self._program(words)), *files, *words, *inner, *self.watch]
+
     def prepare(self) -> None:
         words = self.arguments()
         if not words:
@@ -56,9 +70,7 @@ class Command(System, kw_only=True, frozen=True):
             raise OpbError(f"system.command: {words[0]} is not found, or is not executable")
         if shell_words := {"|", ">", "<", "&&", ";"}.intersection(words):
             raise OpbError(f"system.command runs without a shell, so `{min(shell_words)}` belongs in a script")
-        for name in self.watch:
-            if not paths.resolve(name).exists():
-                raise OpbError(f"system.watch: {name} is not found")
+        check_watched(self.watch)
 
     def ask(self, page: Path, call: Call) -> Any:
         with tempfile.TemporaryDirectory(prefix="opb-") as name:
@@ -83,6 +95,14 @@ class Command(System, kw_only=True, frozen=True):
         """The program that the first word names, if there is one: on the PATH, or else in the workspace."""
         found = words and (shutil.which(words[0]) or shutil.which(paths.resolve(words[0])))
         return [Path(found).absolute()] if found else []
+
+
+def _into_snapshot(word: str) -> str:
+    """A queued experiment runs in a copy of the workspace, where a path must lead to what it meant."""
+    live, (flag, equals, name) = paths.live_workspace(), word.rpartition("=")
+    if paths.workspace() != live and name.startswith(("../", f"{live}{os.sep}")):
+        return f"{flag}{equals}{paths.resolve(name)}"
+    return word
 
 
 def _files_in(path: Path) -> list[Path]:
@@ -115,9 +135,16 @@ def _run(arguments: list[str], folder: Path, seconds: float) -> None:
                 process.wait(0.05)
     finally:
         _end(process)
+    said = err.read_bytes().decode(errors="replace").strip()
+    said = said if len(said) < 3000 else said[-3000:].split(maxsplit=1)[-1]  # half a key could not be taken out
+    full = os.strerror(errno.ENOSPC)
+    # On a full disk a program may lose the end of its output, and its complaint too.
+    if shutil.disk_usage(folder).free < 10_000 or (process.returncode and full in said):
+        raise out_of_room(str(folder.parent), full)
     if process.returncode:
-        last_words = " ".join(err.read_bytes()[-400:].decode(errors="replace").split())
-        raise PageFailed(f"the command ended with status {process.returncode}: {last_words}")
+        failure = PageFailed(f"the command ended with status {process.returncode}: {' '.join(said.split())}")
+        failure.traceback = f"{said}\n" * (len(said) > 400)
+        raise failure
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

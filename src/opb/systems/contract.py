@@ -6,7 +6,8 @@ An adapter has two halves. `ask` sends a page and returns the raw reply: it may 
 
 import inspect
 import os
-from collections.abc import Collection
+import sys
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Protocol
@@ -32,6 +33,7 @@ class Reading(msgspec.Struct):
 class Cost(msgspec.Struct, frozen=True):
     usd: float
     estimated: bool = False  # from the config's price, where the vendor stated none
+    maybe_more: float = 0  # the most that may have been billed on top, where a reply does not tell
 
 
 class About(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -85,6 +87,10 @@ class System(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=Tr
     default_workers: ClassVar[int | None] = None
     # Options that cannot change a reply: a price, a key's variable, what only `read` uses.
     incidental: ClassVar[frozenset[str]] = frozenset()
+    # Whether only its answers show which of the outputs in `gives` it really gives.
+    outputs_vary: ClassVar[bool] = False
+    # Whether a local parser is called in this process, rather than in a worker.
+    in_process: ClassVar[bool] = False
 
     def gives(self) -> tuple[str, ...]:
         """The outputs that it can give."""
@@ -124,6 +130,30 @@ class System(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=Tr
                 raise OpbError(f"{self.name} needs the environment variable {variable}")
         return None
 
+    def is_own(self) -> bool:
+        """Whether it is the user's own, so that its answers can change while its options stay the same."""
+        return not type(self).__module__.startswith("opb.")
+
+    def named_files(self) -> list[str]:
+        """The files and folders of a user's own parser. opb follows their imports, and the paths that they name."""
+        modules = (sys.modules.get(kind.__module__) for kind in type(self).__mro__ if kind.__module__[:4] != "opb.")
+        files = [file for module in modules if (file := getattr(module, "__file__", None))]
+        return files and files + [value for value in self.options().values() if isinstance(value, str)]
+
+    def is_free(self) -> bool:
+        return self.runs_on != "vendor" or all(self.worst_case(each) == 0 for each in self.requests(self.gives()))
+
+    def load(self) -> None:
+        """Called in a local parser's worker before each page, outside the page's time: keep what it loads."""
+
+    def pages_at_once(self) -> int:
+        """Above 1, a local parser's pages go to `ask_batch`."""
+        return 1
+
+    def ask_batch(self, pages: Sequence[Path], call: Call) -> list[Any]:
+        """A reply for each page. If this fails, each page goes to `ask`."""
+        raise NotImplementedError
+
     def ask(self, page: Path, call: Call) -> Any:
         """The raw reply, as JSON-able data, with all that `read` needs to know of the request. See `failures`."""
         raise NotImplementedError
@@ -140,6 +170,10 @@ class System(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=Tr
         """Dollars that one request is expected to be billed. None is unknown."""
         return None if self.runs_on == "vendor" else 0.0
 
+    def price_advice(self) -> str:
+        """What to tell the user to do when the price is unknown."""
+        return "set system.price (for a chat model, with its `model`)"
+
     def worst_case(self, request: str) -> float | None:
-        """The most that one request can be billed, where that may be far above the estimate."""
-        return None
+        """The most that one request can be billed. A call starts only if this still fits the budget."""
+        return self.estimate(request)

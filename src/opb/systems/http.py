@@ -8,21 +8,29 @@ from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 from opb.document.loose_json import first_value
+from opb.document.text import line_of
 from opb.errors import OpbError
 from opb.systems import secrets
 from opb.systems.contract import MAX_REPLY_BYTES
+from opb.systems.failures import LOST as LOST
 from opb.systems.failures import PageFailed, Throttled, Transient, Unavailable, Unreachable
 
 # How a call is billed. A `free` one may always be repeated. A `paid` one is billed and answers at once.
 # A `submit` starts a paid job, which goes on even when its reply is lost.
 Billing = Literal["free", "paid", "submit"]
 
-LOST = {"lost": True}  # stands for a reply that never came, and may have been billed
 CONNECT_SECONDS = 10
 
 # The names of errors in httpx, httpx2, botocore and requests.
 NO_CONNECTION = re.compile(r"Connect(Error|Timeout)|EndpointConnection|Proxy|SSL|MaxRetry|UnsupportedProtocol")
 NOT_SENT_WHOLE = re.compile(r"PoolTimeout|Write(Error|Timeout)")
+
+# Words that stop a run at once. Without them it stops a little later, when other calls fail too.
+ACCOUNT_FAULT = re.compile(
+    r"insufficient.(quota|credit|fund|balance)|credit balance|"
+    r"(usage|spend\w*|billing\w*).(hard.)?(limit|cap)|limit: 0\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -45,8 +53,11 @@ class Response:
         body = first_value(self.text)
         if isinstance(body, dict):
             return body
-        problem = f"the reply is no JSON object: {self.message[:100] or 'it is empty'}"
-        raise Transient(problem) if billing == "free" else PageFailed(problem, "unusable", LOST)
+        if not self.text.lstrip().startswith("{") and self.text.strip():
+            said = secrets.safe_message(line_of(self.text[:100_000]), self.keys)
+            raise OpbError(f"the reply is no JSON, and may be a proxy's: {said} (check the network and the address)")
+        problem = f"the reply is no whole JSON object: {self.message[:100] or 'it is empty'}"
+        raise Transient(problem) if billing == "free" else PageFailed(problem, "outage", LOST)
 
 
 def receive(response: Any, deadline: float, billing: Billing, keys: tuple[str, ...] = ()) -> Response:
@@ -76,7 +87,7 @@ def status_failure(response: Response, billing: Billing, host: str, key_env: str
     problem = f"HTTP {status} from {host}: {response.message}"
     if status == 401:  # its text may quote a part of the key
         return OpbError(f"{host} refused the key in {key_env} (HTTP 401)" if key_env else f"{host} wants a key")
-    if status in (402, 403):
+    if status in (402, 403) or (status in (400, 429) and ACCOUNT_FAULT.search(response.text[:5000])):
         return OpbError(f"{problem} (check the account{f' of {key_env}' if key_env else ''})")
     if status < 400 or status in (404, 405, 407):  # a redirect is never followed, since the key would go along
         return OpbError(f"{problem} (check system.base_url and the model's name)")

@@ -14,9 +14,12 @@ class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     model: str | None = None  # the model, mode or tier that this is the price of; None is whichever is configured
     date: datetime.date | None = None
     page: Amount | None = None
+    most: Amount | None = None  # that one page can cost, if pages differ
     credit: Amount | None = None  # for a vendor that bills in credits
     input: Amount | None = None  # a million tokens
     output: Amount | None = None
+    tokens_in: Amount = 4_000  # of a typical request, for the estimate
+    tokens_out: Amount = 3_000  # reasoning included
 
 
 def price_of(model: str | None, price: Price | None) -> Price:

@@ -29,7 +29,7 @@ MISCONFIGURED = re.compile(
 PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-type", "content-length", "user-agent"}
 
 
-class Endpoint:
+class ChatClient:
     """A chat server. Making one is free: the client is imported, and the key read, at the first call."""
 
     def __init__(
@@ -58,6 +58,8 @@ class Endpoint:
             if isinstance(failure, PageFailed) and completion.get("usage"):
                 failure.reply = completion
             raise failure
+        if not (choice or completion.get("usage")):
+            raise PageFailed(f"the reply is no chat completion: {response.message[:200]}", reply=http.LOST)
         return completion
 
     def connect(self) -> Any:
@@ -107,7 +109,7 @@ class Endpoint:
     def _failure(self, response: http.Response) -> Exception:
         status, pause = response.status, http.retry_after(response.headers)
         problem = f"HTTP {status} from {self.host}: {response.message}"
-        if (status in (400, 422) and MISCONFIGURED.search(problem)) or "insufficient_quota" in response.text:
+        if status in (400, 422) and MISCONFIGURED.search(problem):
             return OpbError(f"{problem} (check {self.key_env or 'the server'} and the system's options)")
         if status in (400, 403) and REFUSED.search(response.message):
             return PageFailed(problem, "refusal")

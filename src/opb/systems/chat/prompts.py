@@ -16,6 +16,12 @@ HTML = r"""Transcribe this page as HTML. Reply with the HTML alone: no remarks, 
   <figcaption> inside the <figure>. A description belongs in alt and nowhere else.
 - If the page is blank, reply with <p></p>."""
 
+MARKDOWN = r"""Transcribe this page as Markdown. Reply with the Markdown alone: no remarks, no code fence.
+
+- Copy every word, in reading order, in its own language and spelling, with headers, footers and footnotes.
+- Mark headings, lists, bold and italics. Write tables as HTML, and mathematics as LaTeX within \( \) or \[ \].
+- If the page is blank, reply with nothing."""
+
 BLOCKS = """List this page's layout blocks in reading order. Reply with a JSON array alone: no remarks, no code fence.
 
 Each block is an object: {"label": ..., {box}, "text": ...}.

@@ -1,5 +1,6 @@
 """A general vision model, prompted once for a page's HTML and once for its blocks."""
 
+import math
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -13,19 +14,14 @@ from opb.document import loose_json
 from opb.document.outputs import read_outputs
 from opb.document.replies import has_something_whole
 from opb.document.wrapping import unwrap
-from opb.errors import OpbError
 from opb.systems import secrets, upload
-from opb.systems.chat import client, prompts
+from opb.systems.chat import client, prompts, tokens
 from opb.systems.contract import Call, Cost, Reading, System
 from opb.systems.failures import AskAgain, PageFailed
 from opb.systems.labels import Layout
 from opb.systems.price import Price, price_of
 
 Positive = Annotated[int, msgspec.Meta(gt=0)]
-
-# A generous guess at a dense page, reasoning included. It serves only until a reply states its tokens.
-TYPICAL_TOKENS_IN = 4_000
-TYPICAL_TOKENS_OUT = 3_000
 
 
 class Chat(System, kw_only=True, frozen=True):
@@ -53,15 +49,13 @@ class Chat(System, kw_only=True, frozen=True):
 
     def __post_init__(self) -> None:
         secrets.check_route(self.base_url, self.key_env)
-        if any(re.search("auth|key|token", name, re.I) for name in self.headers or {}):
-            raise OpbError("system.headers are saved with the run, so they may hold no key: use system.key_env")
         msgspec.structs.force_setattr(self, "base_url", self.base_url.rstrip("/"))
         if not self.about.title:
             msgspec.structs.force_setattr(self, "about", msgspec.structs.replace(self.about, title=self.model))
 
     @cached_property
-    def endpoint(self) -> client.Endpoint:
-        return client.Endpoint(self.base_url, self.key_env, headers=self.headers)
+    def endpoint(self) -> client.ChatClient:
+        return client.ChatClient(self.base_url, self.key_env, headers=self.headers)
 
     def keys(self) -> list[str]:
         return [self.key_env] if self.key_env else []
@@ -115,32 +109,23 @@ class Chat(System, kw_only=True, frozen=True):
             layout.add(block.get("label"), box, block.get("text"))
         return Reading(blocks=layout.blocks, model=reply.get("model"), notes=notes + layout.notes)
 
+    def is_own(self) -> bool:
+        """A model without a price is on the user's own server, where the weights can change under the same name."""
+        return super().is_own() or self.is_free()
+
     def cost(self, reply: Any) -> Cost | None:
-        usage = reply.get("usage")
-        if not isinstance(usage, dict):
-            return self._priced(TYPICAL_TOKENS_IN, TYPICAL_TOKENS_OUT)
-        # With the user's own upstream key, OpenRouter's `cost` is only its fee.
-        upstream = (usage.get("cost_details") or {}).get("upstream_inference_cost") if usage.get("is_byok") else 0
-        if isinstance(usage.get("cost"), int | float) and upstream is not None:
-            return Cost(usage["cost"] + upstream)
-        tokens_in = usage.get("prompt_tokens") or TYPICAL_TOKENS_IN
-        # Google leaves reasoning out of completion_tokens, but bills it.
-        tokens_out = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - tokens_in)
-        return self._priced(tokens_in, tokens_out if "completion_tokens" in usage else TYPICAL_TOKENS_OUT)
+        return tokens.cost(reply, price_of(self.model, self.price), max(map(self._most_tokens, self.gives())))
 
     def estimate(self, request: str) -> float | None:
-        cost = self._priced(TYPICAL_TOKENS_IN, TYPICAL_TOKENS_OUT)
-        return cost.usd if cost else None
+        return tokens.estimate(price_of(self.model, self.price), self._most_tokens(request))
 
     def worst_case(self, request: str) -> float | None:
-        cost = self._priced(TYPICAL_TOKENS_IN, self.max_tokens)  # a reply that loops
-        return cost.usd if cost else None
+        return tokens.usd(price_of(self.model, self.price), *self._most_tokens(request))
 
-    def _priced(self, tokens_in: int, tokens_out: int) -> Cost | None:
-        price = price_of(self.model, self.price)
-        if price.input is None or price.output is None:
-            return None
-        return Cost((tokens_in * price.input + tokens_out * price.output) / 1e6, estimated=True)
+    def _most_tokens(self, request: str) -> tuple[int, int]:
+        pixels = min(self.long_edge**2, self.max_patches * self.patch_size**2 if self.max_patches else math.inf)
+        body = {"max_completion_tokens": self.max_tokens} | (self.extra_body or {})
+        return tokens.most(pixels, self.prompt(request), body)
 
 
 def _is_empty(reply: dict[str, Any]) -> bool:

@@ -94,7 +94,11 @@ class Service(System, kw_only=True, frozen=True):
         if credits is not None and self.price and self.price.credit is not None:
             return Cost(credits * self.price.credit, estimated=True)
         usd = self.estimate("page")
-        return None if usd is None else Cost(usd, estimated=True)
+        return None if usd is None else Cost(usd, True, maybe_more=(self.worst_case("page") or usd) - usd)
+
+    def worst_case(self, request: str) -> float | None:
+        price = price_of(self.priced_model(), self.price)
+        return None if price.page is None else max(price.page, price.most or 0)
 
 
 class JobService(Service, kw_only=True, frozen=True):

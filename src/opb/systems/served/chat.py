@@ -32,8 +32,8 @@ class ChatModel(ServedModel, kw_only=True, frozen=True):
     logprobs: Annotated[int, msgspec.Meta(ge=0, le=20)] | None = None
 
     @cached_property
-    def endpoints(self) -> dict[str, client.Endpoint]:
-        return {url: client.Endpoint(f"{url}/v1", self.key_env, billing="free") for url in self.urls}
+    def endpoints(self) -> dict[str, client.ChatClient]:
+        return {url: client.ChatClient(f"{url}/v1", self.key_env, billing="free") for url in self.urls}
 
     def needs_gateway(self) -> bool:
         return self.prompt is None

@@ -120,6 +120,10 @@ class ServedModel(System, kw_only=True, frozen=True):
     def keys(self) -> list[str]:
         return [self.key_env] if self.key_env else []
 
+    def is_own(self) -> bool:
+        """A branch or a tag can be moved to other weights, and only a commit cannot."""
+        return super().is_own() or not re.fullmatch("[0-9a-f]{40}", self.revision)
+
     def needs_gateway(self) -> bool:
         """Whether a plain OpenAI-compatible server will not do."""
         return True
@@ -144,7 +148,7 @@ class ServedModel(System, kw_only=True, frozen=True):
         """What a server says it serves, if that is this model. Asked for every page: a server can be restarted."""
         start = f"`opb serve {self.name}`"
         try:
-            stated = _stated(Api(url, self.key_env, explain=_explain), self.weights)
+            stated = _stated(Api(url, self.key_env, explain=explain_refusal), self.weights)
         except Transient as failure:
             raise Unreachable(f"{url} is not serving ({failure}); start it with {start} on a GPU host") from None
         except PageFailed as failure:
@@ -173,7 +177,7 @@ class ServedModel(System, kw_only=True, frozen=True):
         return reading
 
 
-class _Briefly:
+class Briefly:
     """Stands in for a page's call, for questions that a live server answers at once."""
 
     def seconds_left(self) -> float:
@@ -181,19 +185,19 @@ class _Briefly:
 
 
 def _stated(api: Api, weights: str) -> dict[str, Any]:
-    briefly: Any = _Briefly()
+    briefly: Any = Briefly()
     response = api.send(briefly, "GET", "/info", "free")
     info = {} if response.status == 404 else first_value(api.checked(response, "free").text)
     if isinstance(info, dict) and info.get("weights"):
         return {"revision": None, **info, "model": info["weights"], "gateway": True}
     listed = api.request(briefly, "GET", "/v1/models", "free").get("data")
-    models = [_listed(model) for model in listed if isinstance(model, dict)] if isinstance(listed, list) else []
+    models = [listed_model(model) for model in listed if isinstance(model, dict)] if isinstance(listed, list) else []
     if not models:
         raise PageFailed("it lists no model")
     return next((model for model in models if model["weights"] == weights), models[0])
 
 
-def _listed(model: dict[str, Any]) -> dict[str, Any]:
+def listed_model(model: dict[str, Any]) -> dict[str, Any]:
     """A bare engine's entry. Its `id` is any name that it was given, and vLLM's `root` is what it loaded."""
     name, root = str(model.get("id")), str(model.get("root"))
     snapshot = SNAPSHOT.search(root)
@@ -201,7 +205,7 @@ def _listed(model: dict[str, Any]) -> dict[str, Any]:
     return {"weights": weights, "revision": snapshot and snapshot[3], "model": name, "gateway": False}
 
 
-def _explain(response: http.Response, billing: http.Billing) -> Exception | None:
+def explain_refusal(response: http.Response, billing: http.Billing) -> Exception | None:
     if response.status == 401:
         return OpbError("the server wants its key: put it in a variable, and give that one's name as system.key_env")
     return None
