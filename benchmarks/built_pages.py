@@ -5,6 +5,7 @@ import tempfile
 import zlib
 from pathlib import Path
 
+from opb.builder import text_layer
 from opb.builder.builder import build
 from opb.unit_tests.gold import read_tests
 
@@ -20,13 +21,13 @@ def in_half(pdf, half):
 
 
 def derived_tests(pdfs):
-    """The tests of each one-page PDF. The build sees the PDFs alone."""
+    """The tests of each one-page PDF. The build sees the PDFs alone, and uses no OCR."""
     with tempfile.TemporaryDirectory() as scratch:
         source, out = Path(scratch, "source"), Path(scratch, "out")
         source.mkdir()
         for number, pdf in enumerate(pdfs):
             shutil.copy(pdf, source / f"{number}.pdf")
-        built = build(source, out)
+        built = build(source, out, sources=[text_layer.read])
         print(*built.notes, sep="\n", end="\n" * bool(built.notes))
         tests = {pdfs[int(Path(row.document).stem)]: read_tests(out / row.gt_path) for row in built.rows}
     return {pdf: tests.get(pdf, []) for pdf in pdfs}

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
+from opb.builder import text_layer
 from opb.builder.builder import build
 from opb.unit_tests.gold import read_tests
 from opb.unit_tests.score import score
@@ -182,7 +183,8 @@ def main():
         folder = args.keep or Path(scratch)
         (folder / "source").mkdir(parents=True, exist_ok=True)
         {"chromium": print_with_chromium, "typst": print_with_typst}[args.maker](sheets, folder / "source/t.pdf", pick)
-        for one, row in zip(sheets, build(folder / "source", folder / "dataset").rows, strict=True):
+        built = build(folder / "source", folder / "dataset", sources=[text_layer.read])
+        for one, row in zip(sheets, built.rows, strict=True):
             tests = [test for test in read_tests(folder / "dataset" / row.gt_path) if test.test_type == "table_cell"]
             verdicts = score({"html": one.html()}, tests)
             damaged = score({"html": one.html(shuffled(one.rows, pick))}, tests) if one.rows else []

@@ -5,7 +5,7 @@ import re
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pypdfium2
@@ -98,8 +98,8 @@ def open_pdf(path: Path) -> Iterator[pypdfium2.PdfDocument]:
 @contextmanager
 def open_page(path: Path) -> Iterator[pypdfium2.PdfPage]:
     """A PDF's first page, with its form fields, and with fonts that can draw all its text."""
-    for choice_of_fonts in (nullcontext, fonts.standing_in_for_all):
-        with open_pdf(path) as pdf, choice_of_fonts():
+    for for_all_text in (False, True):
+        with open_pdf(path) as pdf, fonts.standing_in(for_all_text=for_all_text):
             pdf.init_forms()
             page = pdf[0]
             if not (lacking := fonts.lacking(page)):

@@ -29,11 +29,13 @@ class _WithStandIn(pypdfium2.PdfSysfontBase):  # type: ignore[misc]
     """The machine's fonts, but always the shipped one for CJK, so that a page looks the same everywhere."""
 
     for_all_text = False
+    was_asked = False
 
     def MapFont(self, this: Any, weight: int, italic: int, charset: int, *rest: Any) -> Any:
-        return (
-            _HANDLE if self.for_all_text or charset in _CJK else super().MapFont(this, weight, italic, charset, *rest)
-        )
+        _WithStandIn.was_asked = True
+        if self.for_all_text or charset in _CJK:
+            return _HANDLE
+        return super().MapFont(this, weight, italic, charset, *rest)
 
     def GetFontData(self, this: Any, font: int, table: int, buffer: Any, size: int) -> Any:
         if font != _HANDLE:
@@ -66,9 +68,9 @@ def install() -> None:
 
 
 @contextmanager
-def standing_in_for_all() -> Iterator[None]:
-    """Use the stand-in for every font that is not embedded. pdfium's own fonts have little more than Latin."""
-    _WithStandIn.for_all_text = True
+def standing_in(*, for_all_text: bool) -> Iterator[None]:
+    """Load a page within this. `for_all_text` serves where pdfium's own fonts do not: they have little but Latin."""
+    _WithStandIn.for_all_text, _WithStandIn.was_asked = for_all_text, False
     try:
         yield
     finally:
@@ -77,6 +79,8 @@ def standing_in_for_all() -> Iterator[None]:
 
 def lacking(page: pypdfium2.PdfPage) -> list[str]:
     """The fonts, not embedded, whose text would be drawn blank or as other signs."""
+    if not _WithStandIn.was_asked:  # all are embedded
+        return []
     borrowed = {}
     edges = [ctypes.c_float() for _ in range(4)]
     for drawn in _text_objects(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject):

@@ -90,7 +90,7 @@ def _table(cells: dict[Frame, Cell]) -> Table | None:
     if sum(len(row) > 1 for row in rows.values()) < 2 or sum(len(column) > 1 for column in columns.values()) < 2:
         return None
     # Rules may stand only between groups of rows or of columns. Such a table is left to be read by its alignment.
-    stacked = [frame for row in rows.values() if _holds_rows({one: cells[one] for one in row}) for frame in row]
+    stacked = {frame for row in rows.values() if _holds_rows({one: cells[one] for one in row}) for frame in row}
     crowded = {frame for frame, cell in cells.items() if _has_columns(cell) or frame in stacked}
     chunks = [chunk for cell in cells.values() for chunk in cell.chunks]
     lost = [chunk for frame in crowded for chunk in cells[frame].chunks]
@@ -150,10 +150,9 @@ def _is_one_text(cell: Cell, frame: Frame) -> bool:
 
 def _head(cells: dict[Frame, Cell]) -> set[Frame]:
     """The cells of the rows of headings: those above the first number, or else a first row that stands out."""
-    top = min(frame.top for frame in cells)
     # A title over the whole table is not yet the row of headings.
-    tops = [frame.top for frame in cells if sum(abs(frame.top - other.top) < SLACK for other in cells) > 1]
-    first = [frame for frame in cells if abs(frame.top - min(tops, default=top)) < SLACK]
+    top = next((frame.top for frame, following in pairwise(cells) if following.top - frame.top < SLACK), 0)
+    first = [frame for frame in cells if abs(frame.top - top) < SLACK] or list(cells)[:1]
     end = max(frame.bottom for frame in first)
     while narrower := [frame for frame in cells if abs(frame.top - end) < SLACK and _is_under_span(frame, first)]:
         if any(cells[frame].is_value for frame in narrower):

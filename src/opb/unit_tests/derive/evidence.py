@@ -18,6 +18,7 @@ Json = dict[str, Any]
 # The scripts that are tagged, by ISO 15924 code.
 SCRIPTS = "Latn Cyrl Grek Armn Geor Arab Hebr Deva Beng Gujr Guru Taml Telu Knda Mlym Thai Ethi Hang Hani Hira Kana"
 _SCRIPT = regex.compile("|".join(rf"(?P<{code}>\p{{Script={code}}}{{2,}})" for code in SCRIPTS.split()))
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
 
 
@@ -80,7 +81,7 @@ def spread(items: Sequence[T], most: int) -> Sequence[T]:
 
 def scripts(text: str) -> set[str]:
     found = {str(match.lastgroup) for match in _SCRIPT.finditer(text)}
-    if regex.search(r"[\p{Hiragana}\p{Katakana}]", text):
+    if _KANA.search(text):
         return found - {"Hira", "Kana", "Hani"} | {"Jpan"}
     return found
 

@@ -1,6 +1,5 @@
 """Find where on the page a test's text stands."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -48,7 +47,9 @@ class Finder:
     def copies(self, text: str) -> list[Place]:
         """For each copy of a text, a box for each of its lines. A long text that is not there takes the nearest."""
         key = squeezed(text)
-        spans = [found.span() for found in re.finditer(re.escape(key), self.key)] if key else []
+        spans: list[tuple[int, int]] = []
+        while key and (start := self.key.find(key, spans[-1][0] + 1 if spans else 0)) >= 0:
+            spans.append((start, start + len(key)))
         if whole := [span for span in spans if all(map(self._is_edge, span))]:
             spans = whole
         elif len(key) < SHORTEST_LOOSE:

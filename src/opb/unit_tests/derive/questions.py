@@ -19,6 +19,9 @@ MAX_WORDS, MAX_UNSPACED = 10, 20  # the longest excerpt, in words or in characte
 
 # A number standing alone. One next to another could be a group of thousands, and one after a dash could be signed.
 _NUMBER = regex.compile(r"(?<=(?:^|[^\d\-–−+] )[($€£]?)\d+(?:[.,]\d+)*%?(?=[).,;:]*(?:$| [^\d%]))")
+_UNSPACED_RUN = regex.compile(rf"(?:{UNSPACED.pattern}\p{{M}}*|[ー、，]){{6,{MAX_UNSPACED}}}")
+_MARKER_OR_LEADER = regex.compile(r"^(\P{L}+ |\w[.)] )+|[\s.,;:]+$")
+_WORD = regex.compile(r"[\p{L}\p{M}]{2,}")
 
 
 def derive(page_id: str, sources: Sequence[Evidence]) -> list[Json]:
@@ -141,17 +144,19 @@ def _whole_page(source: Evidence, optional: str) -> Iterator[Question]:
 
 def _excerpts(passage: Passage) -> list[Passage]:
     """A passage in pieces of about a line, without those too short or too numeric to be told from other text."""
+    if len(passage.text) < 6:
+        return []
     words = passage.text.split()
     if len(UNSPACED.findall(passage.text)) > len(passage.text) / 2:
-        runs = regex.findall(rf"(?:{UNSPACED.pattern}\p{{M}}*|[ー、，]){{6,{MAX_UNSPACED}}}", passage.text)
+        runs = _UNSPACED_RUN.findall(passage.text)
         return [Passage(run, passage.tags) for run in runs]
     pieces = [" ".join(words[start : start + MAX_WORDS]) for start in range(0, len(words), MAX_WORDS)]
-    pieces = [regex.sub(r"^(\P{L}+ |\w[.)] )+|[\s.,;:]+$", "", piece) for piece in pieces]  # list markers, leaders
+    pieces = [_MARKER_OR_LEADER.sub("", piece) for piece in pieces]
     return [Passage(piece, passage.tags) for piece in pieces if _wordy(piece)]
 
 
 def _wordy(text: str) -> bool:
-    in_words = sum(map(len, regex.findall(r"[\p{L}\p{M}]{2,}", text)))
+    in_words = sum(map(len, _WORD.findall(text)))
     return " " in text and 12 <= len(text) <= 200 and in_words > 0.6 * len(text)
 
 
