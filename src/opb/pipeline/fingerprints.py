@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -11,9 +10,8 @@ from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
 from opb.grading.version import rules_of
-from opb.inference.store import Store
 from opb.pipeline.job import Job
-from opb.pipeline.unanswered import find_unanswered
+from opb.pipeline.unanswered import answers_stamp
 from opb.runs.run import Run
 from opb.scorers.catalog import default_scorers
 from opb.util.code import code_digest, source_files
@@ -52,16 +50,6 @@ def write_plan(job: Job) -> None:
     write_json(INDEX / "plan.json", {"run": job.name, "keys": job.keys})
 
 
-def _retries(job: Job) -> dict[str, int]:
-    """The failures that have been asked again, or are to be. Without this, DVC's run cache would bring them back."""
-    with suppress(OpbError):  # a remote that fails matters only to a purchase, and predict stops before that
-        find_unanswered(job)  # takes in the retries of kept and shared runs
-    store = Store()
-    failed = store.ever_failed() & {key for keys in job.keys.values() for key in keys.values()}
-    entries = (store.get(key) for key in sorted(failed))
-    return {entry.key: entry.retries for entry in entries if entry.retries or entry.needs_asking(job.retry_failed)}
-
-
 def _pages(job: Job) -> object:
     return {"dataset": job.origin, "pages": [[job.page_hashes[r.page_id], r.page_id, r.outputs] for r in job.rows]}
 
@@ -83,7 +71,7 @@ def _scorer(job: Job) -> object:
 FINGERPRINTS: dict[str, Callable[[Job], object]] = {
     "pages": _pages,
     "system": _system,
-    "retries": _retries,
+    "retries": answers_stamp,
     "gold": _gold,
     "scorer": _scorer,
 }

@@ -5,12 +5,11 @@ from functools import cached_property
 from pathlib import Path
 
 from opb.config import files as conf_files
-from opb.config.schema import Config, Retry
+from opb.config.schema import Config
 from opb.dataset.manifest import Row
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
 from opb.inference.keys import answer_key, identities, requests_for
-from opb.inference.store import Store
 from opb.runs import rows
 from opb.runs.folder import Origin
 from opb.runs.opening import CURRENT
@@ -75,15 +74,6 @@ class Job:
             }
             for row in self.rows
         }
-
-    @cached_property
-    def retry_failed(self) -> Retry:
-        """A local parser's errors are free to try again. If it erred on every page, it was not set up right."""
-        if self.system.runs_on != "local":
-            return self.config.retry_failed
-        store = Store()
-        failures = (store.get(key).failure for keys in self.keys.values() for key in keys.values())
-        return "all" if self.config.retry_failed or all(each and not each.may_pass for each in failures) else False
 
     @cached_property
     def name(self) -> str:
