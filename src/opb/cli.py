@@ -8,34 +8,35 @@ import sys
 
 from opb.errors import exit_on_error
 
+# What each command does, and an example of its arguments.
 COMMANDS = {
-    "pick": "try parsers on a folder of your documents, and say which to use",
-    "new": "make a workspace for `dvc repro`",
-    "run": "fetch, plan, predict, grade and report, without DVC",
-    "resume": "continue a run, or ask again for its failed pages",
-    "init": "print a system's full config",
-    "params": "compose params.yaml from conf/ and overrides",
-    "systems": "list the systems, or one's options and keys",
-    "predict": "send one page through one system",
-    "serve": "start an open model on this GPU host",
-    "grade": "grade a run or a folder of predictions",
-    "regrade": "bring kept runs to the current benchmark version",
-    "update": "bring every system to today's dataset, asking only for new pages",
-    "collect": "bring the runs of every commit and experiment under runs/",
-    "share": "add runs to the team's leaderboard under results/",
-    "status": "say whether the committed results are current",
-    "disk": "show what opb keeps on disk, and prune it",
-    "migrate": "bring a workspace of an earlier opb up to date",
-    "score": "print one page's verdicts",
-    "check": "list every problem of a dataset",
-    "tests": "print every test as a JSON line",
-    "dataset": "build a dataset from your own documents",
-    "leaderboard": "rank runs, and write the HTML report",
-    "review": "correct, drop, confirm or add tests in your browser",
-    "intervals": "a run's scores and slices, with 95% intervals",
-    "compare": "the gap between two runs, or a gate that fails on a regression",
-    "subset": "choose a few pages that rank like the full set",
-    "refit": "fit the reference-free score, and measure its signals",
+    "pick": ("try parsers on a folder of your documents, and say which to use", "my-documents --also mistral"),
+    "run": ("score one system on one dataset, without DVC", "system=tesseract rows.sample=5"),
+    "grade": ("score outputs that you already have, or a run", "my-outputs --dataset olmocr"),
+    "leaderboard": ("rank runs, and write the HTML report", "--out board"),
+    "compare": ("show the gap between two runs, or fail on a regression", "runs/old runs/new --fail-on-regression"),
+    "intervals": ("show a run's scores and slices, with 95% intervals", "runs/mine --slice table"),
+    "review": ("correct, drop, confirm or add tests in your browser", "runs/mine runs/theirs"),
+    "systems": ("list the systems, or show one's options and keys", "gemini"),
+    "predict": ("send one page through one system", "--system liteparse --page invoice.pdf"),
+    "score": ("print one page's verdicts", "--pred invoice.md --gold gold/invoice.json"),
+    "resume": ("finish a run, or ask again for its failed pages", "runs/current --retry-failed"),
+    "serve": ("start an open model on this GPU host", "dots.mocr --port 8001"),
+    "init": ("print a system's full config", "tesseract"),
+    "dataset": ("build a dataset from your own documents", "build my-documents data/ours"),
+    "check": ("list every problem of a dataset", "--dataset data/ours"),
+    "tests": ("print every test of a dataset as a JSON line", "--dataset sample"),
+    "subset": ("choose a few pages that rank systems like the full set", "--pages 30 --out few.csv"),
+    "new": ("make a workspace for `dvc repro`", "my-benchmark"),
+    "params": ("write params.yaml, which `dvc repro` reads", "system=tesseract"),
+    "regrade": ("score kept runs again after the tests or opb have changed", "--changes"),
+    "update": ("bring every system to today's dataset, asking only for new pages", ""),
+    "share": ("add runs to the team's leaderboard under results/", "runs/mine"),
+    "collect": ("bring the runs of every commit and experiment under runs/", ""),
+    "status": ("say whether the committed results are current", ""),
+    "disk": ("show what opb keeps on disk, and prune it", "--prune"),
+    "migrate": ("bring a workspace of an earlier opb up to date", ""),
+    "refit": ("fit the reference-free score, and measure its signals", "runs/mine runs/theirs"),
 }
 
 
@@ -44,8 +45,9 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="opb", description="Which parser handles documents like yours?")
     parser.add_argument("--version", action="store_true", help="print opb's version")
     commands = parser.add_subparsers(metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary.replace("%", "%%"), description=summary)
+    for name, (summary, example) in COMMANDS.items():
+        epilog = f"example: opb {name} {example}"
+        command = commands.add_parser(name, help=summary.replace("%", "%%"), description=summary, epilog=epilog)
         if argv[:1] == [name]:
             gc.set_threshold(50_000)  # commands make many small objects and few cycles
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin, and workers share the cores

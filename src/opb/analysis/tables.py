@@ -44,10 +44,12 @@ def tables(board: Leaderboard) -> Iterator[tuple[str, Table]]:
     """Each table with its caption. Every one starts with the system's name."""
     for measure, group in groupby(board.systems, lambda entry: entry.ranked_by):
         yield MEASURES[measure], _table(list(group), _ranking_columns(measure, board))
-    hard = [key for entry in board.systems[:1] for key in entry.slices if key.startswith("tag:")]
-    if hard:
-        rows = [[_name(entry), *(_slice_cell(entry.slices[key]) for key in hard)] for entry in board.systems]
-        yield "Hard slices", [["system", *(key.removeprefix("tag:") for key in hard)], *rows]
+    shown = [key for entry in board.systems[:1] for key in entry.slices if _is_shown(key, board)]
+    for caption, kind in (("Groups", "suite:"), ("Hard slices", "tag:")):
+        keys = [key for key in shown if key.startswith(kind)]
+        if keys:
+            rows = [[_name(entry), *(_slice_cell(entry.slices[key]) for key in keys)] for entry in board.systems]
+            yield caption, [["system", *(key.partition(":")[2] for key in keys)], *rows]
     if scorers := _scorers(board):
         rows = [
             [_name(entry), *(_extra_cell(entry.extra_scorers.get(key)) for key in scorers)] for entry in board.systems
@@ -64,7 +66,9 @@ def tables(board: Leaderboard) -> Iterator[tuple[str, Table]]:
 
 
 def notes(board: Leaderboard) -> list[str]:
-    slices = [score for entry in board.systems for key, score in entry.slices.items() if score and "tag:" in key]
+    slices = [
+        score for entry in board.systems for key, score in entry.slices.items() if score and _is_shown(key, board)
+    ]
     applies = {
         f"Tiers: {TIER_RULE}": board.systems,
         "failed, empty: pages that the system gave no answer for, and pages that it returned without text.": any(
@@ -156,6 +160,11 @@ def _table(entries: list[Entry], columns: dict[str, Callable[[Entry], Any]]) -> 
     columns = {name: value for name, value in columns.items() if any(value(entry) is not None for entry in entries)}
     rows = [[value(entry) for value in columns.values()] for entry in entries]
     return [list(columns), *([MISSING if cell is None else str(cell) for cell in row] for row in rows)]
+
+
+def _is_shown(key: str, board: Leaderboard) -> bool:
+    """Other suites are in the CSV and the report."""
+    return key.startswith("tag:") or key.removeprefix("suite:") in board.groups
 
 
 def _name(entry: Entry) -> str:

@@ -10,7 +10,9 @@ from opb.errors import OpbError
 
 def dataset_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--dataset", required=True, help="a folder, hf://datasets/<repo>[@revision], or sample, omni, omni-v1.0, olmocr"
+        "--dataset",
+        required=True,
+        help="a folder, hf://datasets/<repo>[@revision], or a name such as sample, omni, olmocr",
     )
     parser.add_argument("--manifest", help="one of the dataset's manifests, or the path of one elsewhere")
 

@@ -11,7 +11,7 @@ from opb.grading.result import print_result
 from opb.runs.opening import open_folder
 from opb.runs.prediction_files import PredictionFolder
 from opb.runs.summary import UNIT_TESTS
-from opb.scorers.catalog import load_scorer
+from opb.scorers.catalog import BUILT_IN, load_scorer
 from opb.util.parallel import Workers
 
 
@@ -19,8 +19,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="DIR", help="holds predictions/<page_id>.json, .md or .html")
     parser.add_argument("--dataset", help="a folder, hf://datasets/<repo> or a name (default: the run's own)")
     parser.add_argument("--manifest", help="another manifest than the dataset's default")
-    parser.add_argument("--partial", action="store_true", help="grade an unfinished run, failing its missing pages")
-    parser.add_argument("--scorer", action="append", help="unit_tests (default), transcript, reference_free, or yours")
+    parser.add_argument("--partial", action="store_true", help="grade although some pages have no output")
+    parser.add_argument(
+        "--scorer",
+        action="append",
+        help=f"one of {', '.join(BUILT_IN)}, or your module.function (default: the dataset's own)",
+    )
     parser.add_argument("--options", metavar="JSON", help="the scorer's options, inline or in a file")
     parser.add_argument(
         "--box-scale",
