@@ -1,7 +1,7 @@
 // Scores with their intervals: against a cost, and in the order of checkpoints.
 "use strict";
 
-const CHART = { left: 34, top: 14, bottom: 44, line: 17, radius: 5, letter: 6.8 };
+const CHART = { left: 34, top: 14, bottom: 44, line: 17, radius: 5, letter: 6.8, tick: 52 };
 
 const chartWidth = (most) => Math.min(most, document.documentElement.clientWidth - 66);
 const shortened = (name, most) => (name.length > most ? `…${name.slice(1 - most)}` : name);
@@ -19,7 +19,10 @@ function costAxis(costs, right) {
   const most = Math.max(least + 1, ...powers.map(Math.ceil));
   const start = least - (costs.includes(0) ? 0.8 : 0);
   const share = (cost) => ((cost > 0 ? Math.log10(cost) : start) - start) / (most - start);
-  const ticks = range(least, most + 1).map((power) => +(10 ** power).toPrecision(1));
+  const every = Math.ceil(((most - start) * CHART.tick) / (right - CHART.left));
+  const ticks = range(least, most + 1)
+    .filter((power) => (most - power) % every === 0)
+    .map((power) => +(10 ** power).toPrecision(1));
   const place = (cost) => CHART.left + 14 + share(cost) * (right - CHART.left - 28);
   return { place, ticks: costs.includes(0) ? [0, ...ticks] : ticks };
 }

@@ -5,11 +5,11 @@ const seconds = (time) => `${time.toFixed(time < 0.1 ? 3 : 2)} s`;
 const FACTS = [
   {
     key: "usd_per_1000_pages",
-    title: "USD / 1k pages",
+    title: "USD per 1k\u00a0pages",
     text: (usd, own) => (own.cost_estimated && usd ? "≈" : "") + dollars(usd),
   },
-  { key: "latency", title: "Time / page", text: seconds },
-  { key: "cpu_seconds", title: "CPU / page", text: seconds },
+  { key: "latency", title: "Time a\u00a0page", text: seconds },
+  { key: "cpu_seconds", title: "CPU a\u00a0page", text: seconds },
   { key: "peak_memory_mb", title: "Memory", text: (megabytes) => `${figure(Math.round(megabytes))} MB` },
   {
     key: "coverage",

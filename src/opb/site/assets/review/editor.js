@@ -27,6 +27,8 @@ const FIELD_NAMES = new Map(
     after: "Text after",
     top_heading: "Column heading",
     left_heading: "Row heading",
+    headings: "One of the headings",
+    row_groups: "One of its row's labels",
     left: "To its left",
     right: "To its right",
     up: "Above it",
@@ -39,9 +41,9 @@ const FIELD_NAMES = new Map(
     max_diffs: "Letters that may differ",
     cols: "Columns, from and to",
     rows: "Rows, from and to",
-    sup: "superscript",
-    sub: "subscript",
-    strike: "struck out",
+    sup: "Superscript",
+    sub: "Subscript",
+    strike: "Struck out",
   }),
 );
 const blank = (key = "text") => ({ [key]: "" });
@@ -264,6 +266,11 @@ function editor(draft, gold, blocks, { save, tryOut, cancel }) {
   const [fields, preview] = [el("div", { class: "fields" }), el("div", { class: "preview", "aria-live": "polite" })];
   let texts, active, timer; // each text's arg and control, and the one that a choice goes to
   let tries = 0;
+  const warning = fill(
+    note("This comes from a parser, which may be wrong: check it against the page."),
+    { hidden: true },
+    [],
+  );
 
   const activate = (field) => {
     active = field;
@@ -355,6 +362,7 @@ function editor(draft, gold, blocks, { save, tryOut, cancel }) {
     const { arg, key, control } = active;
     text ??= latex ? (key === "latex" ? latex : `$${latex}$`) : wordsIn(gold.words, place[0]).text;
     if (text && !(place && key === "latex")) control.value = arg[key] = text;
+    warning.hidden &&= Boolean(place);
     if (place) arg.place = place;
     else if (draft.test_type !== "layout_kind") delete arg.place;
     if (relations && isMain && isNew && draft.test_type === "table_cell") {
@@ -392,9 +400,10 @@ function editor(draft, gold, blocks, { save, tryOut, cancel }) {
     },
     isNew && labelled("A right output", kinds),
     fields,
+    warning,
     el(
       "div",
-      { class: "chips" },
+      { class: "chips actions" },
       button({ type: "submit", class: "button primary" }, "Save"),
       button({ onclick: () => (showChosen([]), cancel()) }, "Cancel"),
     ),
