@@ -24,6 +24,10 @@ class LocalParser(System, frozen=True):
     def version(self) -> str:
         return " ".join(map(str, next(iter(self.versions().items()))))
 
+    def only_by_name(self) -> bool:
+        """Whether `opb pick` leaves it out unless it is named: it is slow, downloads models, or is like another."""
+        return False
+
     def identity(self, request: str) -> dict[str, Any]:
         return super().identity(request) | {"versions": self.versions()}
 
