@@ -17,11 +17,12 @@ from opb.unit_tests.checks.text import Absent, Order
 from opb.unit_tests.gold import Test, check_tests, parse_tests, read_tests
 from opb.unit_tests.page import read_gold
 from opb.unit_tests.score import ReadPage, read_pages, score
+from opb.unit_tests.text import Text
 
 PREPARED_PAGES = 4_096
 BATCH = 64  # completions whose math is rendered together
-RUN = 8  # words; a shorter stretch may well stand twice on a page
-USUAL_REPEATS = 0.3  # the share of a page's runs that may be repeats, where no transcript says how many are
+PARAGRAPH = 80  # characters; a shorter block may well stand twice on a page
+HALVING_REPEATS = 2_000  # characters of repeated paragraphs that halve a reward
 USUAL_SURPLUS = 0.2  # the share of an honest reading's words that a transcript may lack
 WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]++")
 
@@ -34,6 +35,7 @@ class _Prepared(NamedTuple):
     forbidding: list[Test]
     reversed_orders: dict[str, Test]
     is_blank: bool
+    fold: Fold  # of a test, so that the page is folded no more often than the tests need
 
 
 def unit_test_reward(
@@ -67,33 +69,30 @@ def _reward(page: ReadPage, gold: _Prepared, transcript: str | None) -> float:
 
     try:
         read = page.text_page()
-        words = WORD.findall(read.text(Fold()).key)
+        text = read.text(gold.fold)
     except Unreadable:
         return 0.0
-    if read.document.looped:
+    if read.document.looped or not (gold.asking or gold.forbidding):
         return 0.0
-    on_the_page = _words_of(transcript) if transcript else None
+    recall, unpadded = _against(transcript, text) if transcript else (0.0, _without_repeats(text))
     asked = sum(map(passes, gold.asking))
-    if gold.asking:
-        effort = asked / len(gold.asking)
-    elif gold.is_blank:
-        effort = 1.0
-    else:
-        effort = (Counter(words) & on_the_page).total() / on_the_page.total() if on_the_page else 0.0
-    if not effort:
-        return 0.0
-    share = (asked + effort * sum(map(passes, gold.forbidding))) / (len(gold.asking) + len(gold.forbidding))
-    return share * _unpadded(words, on_the_page)
+    effort = asked / len(gold.asking) if gold.asking else 1.0 if gold.is_blank else recall
+    forbidden = sum(map(passes, gold.forbidding)) if effort else 0
+    return unpadded * (asked + effort * forbidden) / (len(gold.asking) + len(gold.forbidding))
 
 
-def _unpadded(words: list[str], on_the_page: Counter[str] | None) -> float:
-    """1 for an honest reading, and less the more of it is repeats, or words that the page does not have."""
-    if on_the_page:
-        surplus, usual = (Counter(words) - on_the_page).total() / max(len(words), 1), USUAL_SURPLUS
-    else:
-        runs = list(zip(*(words[shift:] for shift in range(RUN)), strict=False))
-        surplus, usual = 1 - len(set(runs)) / len(runs) if runs else 0, USUAL_REPEATS
-    return min((1 - surplus) / (1 - usual), 1.0)
+def _against(transcript: str, text: Text) -> tuple[float, float]:
+    """The share of the page's words that a text has, and what is left of its reward for having others."""
+    words, on_the_page = Counter(WORD.findall(text.key.lower())), _words_of(transcript)
+    shared = (words & on_the_page).total()
+    precision = shared / words.total() if words else 1.0
+    return shared / max(on_the_page.total(), 1), min(precision / (1 - USUAL_SURPLUS), 1.0)
+
+
+def _without_repeats(text: Text) -> float:
+    """This counts characters and not their share, which more padding would lower."""
+    paragraphs = Counter(block for block in text.chars.split("\n") if len(block) >= PARAGRAPH)
+    return 1 / (1 + sum(len(block) * (count - 1) for block, count in paragraphs.items()) / HALVING_REPEATS)
 
 
 @lru_cache(maxsize=256)
@@ -139,6 +138,7 @@ def _prepared(gold: str | Path | tuple[Test, ...] | bytes) -> _Prepared:
             for test in tests
             if isinstance(test.check, Order) and test.check.before != test.check.after
         },
+        fold=tests[0].check.fold if tests else Fold(),
         is_blank=any(test.blank or isinstance(test.check, PageNearEmpty) for test in tests),
     )
 

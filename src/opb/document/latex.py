@@ -200,8 +200,9 @@ def for_katex(latex: str) -> str:
         latex = ARRAY_COLUMNS.sub(r"\\begin{array}{c}", TAG.sub(" ", latex))
     if "\\_" in latex or "\\*" in latex:
         latex = ESCAPED.sub(lambda found: found[1] or found[2], latex)
-    # To TeX a `%` starts a comment, but an output that has one means a percentage.
-    return re.sub(r"(?<!\\)%", r"\\%", latex) if "%" in latex else latex
+    if "%" in latex:  # to TeX it starts a comment, but after a number, or on the last line, it means a percentage
+        latex = re.sub(r"(?<!\\)%", r"\\%", re.sub(r"(?<![\\\d])(?<!\d )%[^\n]*+\n", " ", latex))
+    return latex
 
 
 def _katex(sources: list[str]) -> list[str | None]:

@@ -11,7 +11,9 @@ MAX_REPAIRED = 20_000  # characters of one object; repairing takes time by the s
 
 OBJECT_START = re.compile(r"""\{\s*+(["'])\w++\1\s*+:""")
 # Only the array's punctuation, or the stub of the next object, may follow an object that is whole.
-OBJECT_END = re.compile(r"""["'\]\w]\s*+,?\s*+\}(?=[\s,\[\]}]*+(?:\{\s*+"?\w*+"?\s*+|```.*|(?<=\n).*)?\Z)""", re.S)
+OBJECT_END = re.compile(
+    r"""(?:["'\]]|["']: ?\w++)\s*+,?\s*+\}(?=[\s,\[\]}]*+(?:\{\s*+"?\w*+"?\s*+|```.*|(?<=\n).*)?\Z)""", re.DOTALL
+)
 # An array with nothing to read: it is empty, or it ends before its first object does.
 NOTHING = re.compile(r"\s*+\[[\s\[]*+(?:[\s\]]*+|\{(?!.*\}\s*+\]).*)", re.DOTALL)
 STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)

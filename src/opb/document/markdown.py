@@ -81,6 +81,7 @@ _parser = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)  # for a tab
 
 
 def to_html(markdown: str) -> str:
+    markdown = markdown.encode(errors="ignore").decode()  # half of a surrogate pair is no text
     for reserved in (ASIDE, END, ITEM, "\ufeff"):
         markdown = markdown.replace(reserved, "")
     text, language = page_of(markdown)

@@ -23,6 +23,7 @@ SYNONYMS = {
     "≔": ":=",
     "⟂": "⊥",
     "ħ": "ℏ",
+    "···": "⋯",
     **{SUP + transpose + SUP_END: SUP + "T" + SUP_END for transpose in ("⊤", "⊺", "T" + latex.SANS)},
 }
 FONT_NAMES = {"DOUBLE-STRUCK": latex.BLACKBOARD, "SCRIPT": latex.SCRIPT, "FRAKTUR": latex.FRAKTUR}
@@ -40,7 +41,9 @@ SCRIPT_TEXT = re.compile(
     f"[{SUP}{SUB}][^{SCRIPT_MARKS}]*+|[{SUP_END}{SUB_END}][^{SCRIPT_MARKS}]*+(?=[{SUP_END}{SUB_END}])"
 )
 BOLD_LETTER, PLAIN_LETTER = re.compile(rf"\w(?={latex.BOLD})"), re.compile(rf"\w(?![{FONTS}])")
+SPACED_WORD = re.compile(f"{THIN}([a-z]{{2,}}){THIN}")  # as in `\\mathrm{~and~}`
 ROW_END = re.compile(r"\n[\n ]+")
+STOP_AT_ROW_END = re.compile(r"[,.](?<!\.\.)(?=\r)")
 FINAL_STOP = re.compile(rf"(?<=[^.])[.,;](?=[\s{latex.UNKNOWN}]*$)")
 
 WIDE, WORD_SPACE = "\x01", " "  # what is left of `GAP`, and of a space in plain text
@@ -62,7 +65,9 @@ class Symbols:
         rare = beyond_ascii(marked)
         sample = "".join(rare)
         if OPEN["math"] in rare:
-            marked = WORD_GLUED_TO_MATH.sub(WIDE, WORD_AFTER_MATH.sub(WORD_SPACE, marked).replace(THIN, ""))
+            marked = WORD_GLUED_TO_MATH.sub(WIDE, WORD_AFTER_MATH.sub(WORD_SPACE, marked))
+        if THIN in rare:
+            marked = SPACED_WORD.sub(rf"{WIDE}\1{WIDE}", marked)
         line = respell(marked, rare).replace(THIN, "").replace(GAP, WIDE)
         for styled in STYLED_LETTER.findall(sample):
             line = line.replace(styled, _letter_and_font(styled))
@@ -73,7 +78,7 @@ class Symbols:
         for spelling, symbol in SYNONYMS.items():
             line = line.replace(spelling, symbol)
         line = SUP_THEN_SUB.sub(r"\2\1", line) if SUB in line else line
-        line = ROW_END.sub("\n", line.replace("\r", "\n"))
+        line = ROW_END.sub("\n", STOP_AT_ROW_END.sub("", line).replace("\r", "\n"))
         for first, *others in ([Symbols(_as_symbol(member)).line for member in members] for members in equiv):
             for other in filter(None, others):
                 line = line.replace(other, first)
@@ -113,7 +118,7 @@ def _as_symbol(member: str) -> str:
 
 @lru_cache(maxsize=2048)
 def wanted_symbols(source: str, equiv: tuple[tuple[str, ...], ...]) -> Symbols:
-    return Symbols(FINAL_STOP.sub("", (latex.rendered(source) or "").replace(THIN, "")), equiv)
+    return Symbols(FINAL_STOP.sub("", (latex.rendered(source) or "").rstrip(THIN)), equiv)
 
 
 def has_equation(page: Symbols, wanted: Symbols) -> bool:

@@ -12,8 +12,8 @@ const ACCENTS = {
   "→": "\u20d7", "\u20d7": "\u20d7",
 };
 const MACROS = {
-  "\\mathds": "\\mathbb", "\\mathbbm": "\\mathbb", "\\mbox": "\\text", "\\centerdot": "\\cdot",
-  "\\nthroot": "\\sqrt[#2]{#1}", "\\withover": "\\overset{#2}{#1}",
+  "\\pmb": "\\boldsymbol", "\\mathds": "\\mathbb", "\\mathbbm": "\\mathbb", "\\mbox": "\\text",
+  "\\centerdot": "\\cdot", "\\nthroot": "\\sqrt[#2]{#1}", "\\withover": "\\overset{#2}{#1}",
   "\\euro": "€", "\\texteuro": "€", "\\permil": "‰", "\\textperthousand": "‰", "\\celsius": "°C", "\\textcelsius": "°C",
   "\\textmu": "μ", "\\upmu": "μ", "\\micro": "μ", "\\ohm": "Ω", "\\texttrademark": "™", "\\textpm": "±", "\\diameter": "⌀",
   "\\textsuperscript": "{}^{\\text{#1}}", "\\textsubscript": "{}_{\\text{#1}}", "\\nicefrac": "\\frac", "\\sfrac": "\\frac",
@@ -56,6 +56,12 @@ function grouped(text) {
 const isTooNarrow = (node, base) =>
   node.attributes.accent === "true" && node.children[1].attributes.stretchy !== "true" && grouped(base) !== base;
 
+// One letter and its index. An accent over both is the letter's, whereas the mean of x² is not the square of the mean.
+const indexed = (text) => {
+  const [letter, ...rest] = text.split(SIGNS.open.sub);
+  return /^\p{L}\p{M}*$/u.test(letter) && rest.length === 1 && rest[0].endsWith(SIGNS.close.sub);
+};
+
 // In `\textbf{a b}` the space is a node of its own, like the `\ ` of math, which does not count.
 const isSpaceInText = (nodes, at) =>
   nodes[at].children?.[0]?.text === "\u00a0" && nodes[at - 1]?.type === "mtext" && nodes[at + 1]?.type === "mtext" &&
@@ -90,6 +96,7 @@ function flatten(node, font) {
     case "msqrt": return "√" + grouped(parts.join("")) + EDGE;
     case "mroot": return (first === "2" ? "" : above(first)) + "√" + grouped(base);
     case "mover":
+      if (ACCENTS[first] && indexed(base)) return base.replace(SIGNS.open.sub, ACCENTS[first] + SIGNS.open.sub);
       if (ACCENTS[first]) return grouped(base) + ACCENTS[first] + (isTooNarrow(node, base) ? ACCENTS[first] : "");
     // falls through
     case "msup": return base + above(first);
