@@ -62,7 +62,7 @@ def test_one_budget_covers_all_parsers(opb, server):
     assert "Nothing was bought" in opb(f"{pick} --budget 0.001", fails=True)
     assert server.calls == 0
     server.script = lambda n: completion(cost=0.1)  # far above the estimate
-    assert "openrouter did not finish" in opb(f"{pick} --budget 0.45", fails=True)
+    assert "openrouter did not finish" in opb(f"{pick} --budget 0.6", fails=True)
     assert server.calls == 4
     assert "openrouter, which did not finish" in Path("docs-pick/recommendation.txt").read_text()
 

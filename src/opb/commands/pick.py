@@ -13,9 +13,11 @@ from opb.util.terminal import print_table, printable
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="your PDFs and images, at any depth")
-    names = {"nargs": "+", "action": "extend", "default": [], "metavar": "NAME"}
-    parser.add_argument("--systems", **names, help="try only these (default: every free parser that is installed)")  # type: ignore[arg-type]
-    parser.add_argument("--also", **names, help="try these too; `opb systems` lists them")  # type: ignore[arg-type]
+    for flag, summary in [
+        ("--systems", "try only these (default: every free parser that is installed)"),
+        ("--also", "try these too; `opb systems` lists them"),
+    ]:
+        parser.add_argument(flag, nargs="+", action="extend", default=[], metavar="NAME", help=summary)
     size = parser.add_mutually_exclusive_group()
     size.add_argument(
         "--pages", type=int, default=FIRST_SAMPLE, metavar="N", help="take at most so many (default: %(default)s)"

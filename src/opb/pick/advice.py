@@ -82,7 +82,8 @@ class Advice:
                 yield f"{unread}, and no other parser here reads them. {self._get_a_reader()}"
 
     def _get_a_reader(self) -> str:
-        install = "Install Tesseract and run again, or add" if "tesseract" in self.not_installed else "Add"
+        lacks_tesseract = "tesseract" in ocr_agreement.missing()
+        install = "Install Tesseract and run again, or add" if lacks_tesseract else "Try --also liteparse-ocr, or add"
         return f"{install} a parser with strong OCR, as with --also mistral."
 
     def _cheapest(self, first: str, others: Sequence[str]) -> str:

@@ -1,6 +1,5 @@
 """The parsers of a trial: which to take, with what options, and their runs under one budget."""
 
-import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,9 +10,10 @@ from opb.config import files as conf_files
 from opb.config import loader
 from opb.config.schema import DatasetConfig, Rows
 from opb.errors import OpbError
+from opb.inference.budget import enough_for, unknown_price
 from opb.pipeline.job import Job
 from opb.pipeline.steps import run_all
-from opb.pipeline.unanswered import MARGIN, find_unanswered
+from opb.pipeline.unanswered import find_unanswered
 from opb.systems import catalog
 from opb.systems.contract import System
 from opb.systems.local.base import LocalParser
@@ -74,30 +74,34 @@ class Parsers:
 
     def check(self, jobs: Sequence[Job]) -> None:
         """Refuse, before anything is bought, a parser that is not set up and a total that is over the budget."""
-        costs = {}
+        costs, worst_call = {}, 0.0
         for job in jobs:
-            missing = find_unanswered(job)
+            system, missing = job.system, find_unanswered(job)
             if missing.pages:
-                catalog.require_secrets(job.system)
-                job.system.prepare()
+                catalog.require_secrets(system)
+                system.prepare()
             if missing.usd is None and not job.config.allow_unknown_price:
-                name = job.system.name
+                advice = system.price_advice().replace("system.", f"{system.name}.")
                 raise OpbError(
-                    f"the price of {name} is unknown. Nothing was bought. To go on, give it with "
-                    f"--set {name}.price=..., or add --set allow_unknown_price=true"
+                    f"{unknown_price(system.name)}. Nothing was bought. To go on, {advice}, "
+                    "or allow_unknown_price=true (each with --set)"
                 )
             if missing.usd:
-                costs[job.system.name] = missing.usd
-        if (total := sum(costs.values())) > self.budget_usd:
+                costs[system.name] = missing.usd
+                worst_call = max(worst_call, *(system.worst_case(each) or 0 for each in missing.purchases.values()))
+        if costs and (total := sum(costs.values())) + worst_call > self.budget_usd:
             each = ", ".join(f"{name} ${usd:.2f}" for name, usd in costs.items())
+            room = f", and a call starts only if ${worst_call:.2f} is left" * (total <= self.budget_usd)
             raise OpbError(
-                f"these pages would cost about ${total:.2f} ({each}), over the budget of ${self.budget_usd:.2f}. "
-                f"Nothing was bought. Take fewer --pages, or add --budget {math.ceil(100 * total * MARGIN) / 100:g}"
+                f"these pages would cost about ${total:.2f} ({each}){room}; the budget is ${self.budget_usd:.2f}. "
+                f"Nothing was bought. Take fewer --pages, or add --budget {enough_for(total, worst_call):g}"
             )
 
     def run(self, job: Job) -> Path:
         job.config.budget_usd = max(0, round(self.budget_usd - self.spent_usd, 6))
         try:
-            return run_all(job, quiet=True, as_current=False)
+            kept = run_all(job, quiet=True, as_current=False)
         finally:
             self.spent_usd += job.spent_usd
+        self._configs[kept.name].ask_again = False  # a teacher runs twice, and must give the same answers
+        return kept

@@ -123,7 +123,9 @@ def _against_reading(reading: Reading, output: Output, formula_shapes: float | N
         losses.append(FORMULA_COST * (1 - parts["formulas"]) ** 2 * len(squeezed("".join(formulas))))
     structure = max(0, 1 - sum(losses) / max(written, 1))
     if output.has_html and (fates := tables.fates(lines, output)):
-        parts["tables"] = fmean([1 - fate.lost - fate.flattened for fate in fates], [fate.cells for fate in fates])
+        parts["tables"] = fmean(
+            [max(0, 1 - fate.lost - fate.flattened) for fate in fates], [fate.cells for fate in fates]
+        )
         structure *= 1 - max(
             fate.certainty * (LOST_TABLE_COST * fate.lost + FLAT_TABLE_COST * fate.flattened) for fate in fates
         )
