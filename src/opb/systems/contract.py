@@ -43,6 +43,7 @@ class About(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     weights: Literal["open", "closed"] | None = None
     parameters: str | None = None  # such as "4B"
     made_tests: bool = False  # it helped to make the published dataset's tests
+    run_for_real: bool = False  # this config has met the parser itself, and not only a stand-in
     note: str = ""
 
 

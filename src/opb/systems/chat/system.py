@@ -52,6 +52,8 @@ class Chat(System, kw_only=True, frozen=True):
         msgspec.structs.force_setattr(self, "base_url", self.base_url.rstrip("/"))
         if not self.about.title:
             msgspec.structs.force_setattr(self, "about", msgspec.structs.replace(self.about, title=self.model))
+        if self.about.made_tests and self.price and self.price.model not in (None, self.model):  # another was chosen
+            msgspec.structs.force_setattr(self, "about", msgspec.structs.replace(self.about, made_tests=False))
 
     @cached_property
     def endpoint(self) -> client.ChatClient:
