@@ -23,9 +23,10 @@ _NUMBER = regex.compile(r"[(\[]?[-+−–△▲\p{Sc}]*\(?\d[\d.,']*[%)\]*]*")
 _QUANTITY = regex.compile(
     r"(?:[A-Z]{1,3}\p{Sc})?[^\p{L}\d]*\d\P{L}*(?:[eEx×]\P{L}+)?(?:[a-zA-Zµ]{1,3}|[千百万萬億亿円元株股人名倍件]+)?[^\p{L}\d]*"
 )
-_DASH = regex.compile(r"[-–—―−－‐]+|n/?a|n\.a\.|nil", regex.I)
+_THOUSANDS = regex.compile(r"\D*\d{1,3} \d{3}(?:,\d+)?\D*")
+_DASH = regex.compile(r"[-–—―−－‐]+ ?[千百万億円株%％]*|n/?a|n\.a\.|nil", regex.I)
 _YEAR_OR_UNIT = regex.compile(
-    r"(?<![\d.,])(?:19|20)\d\d(?![\d,]|\.\d{3}|\.\d\d?$)|^\D*000\D*$|^(?:FY|[QH])\d|^\d[QH]\d"
+    r"(?<![\d.,])(?:19|20)\d\d(?![\d,]|\.\d{3}|\.\d\d?$)|^\D*000\D*$|\d\.\d\d?\.\d{4}|^(?:FY|[QH])\d|^\d[QH]\d"
 )
 # What every right reading writes in one way. A sign that Markdown or LaTeX would take up is left out.
 _CERTAIN = regex.compile(
@@ -68,7 +69,11 @@ class Chunk:
         for last, word in pairwise(self.words):
             gap, short = (word.start - last.end) / self.size, min(len(last.text), len(word.text)) == 1
             by_number = _NUMBER.fullmatch(last.text) or _NUMBER.fullmatch(word.text)
-            if gap < NARROWEST_SPACE or (gap > 0.7 and by_number) or (short and last.style.font != word.style.font):
+            if (
+                gap < NARROWEST_SPACE
+                or (gap > (WIDEST_BETWEEN_NUMBERS if self.is_number else 0.7) and by_number)
+                or (short and last.style.font != word.style.font)
+            ):
                 return False
         # Journals draw signs from fonts whose codes say otherwise: a minus as 2, or ± as 6.
         return not any(word.two_fonts and word.text[0].isalnum() for word in self.words)
@@ -137,9 +142,10 @@ def _joins(last: Word, word: Word, rules: Rules) -> bool:
     gap = (word.start - last.end) / size
     if not -0.5 < gap < WIDEST_SPACE or abs(word.baseline - last.baseline) > 0.5 * size:
         return False
+    walled = rules.stands_between(last.end, word.start, -word.baseline - 0.3 * size)
     if gap > WIDEST_BETWEEN_NUMBERS and _NUMBER.fullmatch(last.text) and _NUMBER.fullmatch(word.text):
-        return False
-    return not rules.stands_between(last.end, word.start, -word.baseline - 0.3 * size)
+        return bool(_THOUSANDS.fullmatch(f"{last.text} {word.text}")) and not walled
+    return not walled
 
 
 def lines(chunks: Iterable[Chunk]) -> list[list[Chunk]]:

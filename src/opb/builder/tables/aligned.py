@@ -98,7 +98,7 @@ def _table(grid: Grid, found: Heads) -> Table:
         # Under a blank line, a right reading may have a blank row.
         near = above and first.y - above.lines[-1].y < max(1.7 * first.size, 1.3 * usual_drop)
         for number, cell in row.cells.items():
-            cell.heading = headings.get(number)
+            cell.heading = headings.get(number) if cell.is_value or number not in grid.number_columns else None
             if above and near and number in above.cells:
                 cell.link("up", above.cells[number])
             if number - 1 in row.cells and _are_neighbours(grid, number, row.cells[number - 1], cell):
@@ -144,8 +144,9 @@ def _doubt_what_may_be_one_row(grid: Grid, upper: Row, lower: Row) -> None:
         for number in (above.cells.keys() & below.cells.keys()) - above.values() - below.values():
             if not grid.has_room(above, below, number) and not grid.has_rule(above, below):
                 doubted += [upper.cells.get(number), lower.cells.get(number)]
-    # Numbers in brackets, with no label, may be the second lines of the cells above.
-    if lower.cells and 0 not in below.cells and all(cell.text[0] in "([" for cell in lower.cells.values()):
+    # A row of numbers in brackets may be the second lines of the cells above.
+    bracketed = [sum(cell.text[0] in "([" for cell in row.cells.values()) for row in (upper, lower)]
+    if 0 not in below.cells and bracketed[1] > len(lower.cells) / 2 or bracketed[1] >= 3 + bracketed[0]:
         doubted += [*upper.cells.values(), *lower.cells.values()]
     for cell in filter(None, doubted):
         cell.sure = False
@@ -158,6 +159,10 @@ def _are_neighbours(grid: Grid, number: int, left: Cell, cell: Cell) -> bool:
     top = (cell.heading.chunks[0].y if cell.heading else first.y) - first.size
     if any(start <= stray.middle <= end for line in grid.lines if line.y > top for stray in line.strays):
         return False
+    y = cell.chunks[0].y - 0.3 * first.size
+    is_ruled = grid.rules.stands_between(grid.columns[0].right, start, y)
+    if is_ruled and not left.is_value and not grid.rules.stands_between(start, end, y):
+        return False  # both may be in one ruled cell
     if cell.is_value or number == 1 or not left.is_value:
         return True
     return bool(grid.rules.over(start, end, first.y - 2 * first.size, last.y + 2 * last.size))

@@ -10,6 +10,7 @@ from opb.builder.tables.model import Cell
 
 Heads = dict[Line, dict[int, Cell]]  # for the last line of each run of headings, the headings by column
 
+_UNIT = regex.compile(r"[(（].*|[A-Z]{0,3}[\p{Sc}%].{0,5}|\D{0,5}000\D?|Rs\.?")
 # "(in millions)" over the last column is about the whole table.
 _UNIT_NOTE = regex.compile(r"(?i)^[(（].*[)）]$|\b(?:in|en) (?:mill|bill|thous|lakh|lac|crore)|単位|单位")
 
@@ -56,20 +57,32 @@ def _lines_up(upper: Chunk, lower: list[Chunk]) -> bool:
 
 def _heading(grid: Grid, run: list[Line], number: int) -> Cell | None:
     """A column's own lines, from the lowest up to a rule, a gap or a heading over several columns."""
-    stack: list[Line] = []
-    for line in (line for line in reversed(run) if number in line.cells or number in line.spanned):
-        if stack and (stack[0].y - line.y > 2 * line.size or grid.has_rule(line, stack[0], grid.columns[number])):
+    stack: list[list[Chunk]] = []
+    top = run[-1]
+    for line in reversed(run):
+        # A heading that is centred over short numbers may have lines that miss them.
+        over = [stray for stray in line.strays if stack and stray.overlaps(stack[0][0].left, stack[0][-1].right)]
+        own = line.cells.get(number, over)
+        if not own and number not in line.spanned:
+            continue
+        parted = top.y - line.y > 2 * line.size or grid.has_rule(line, top, grid.columns[number])
+        if stack and parted and not _is_unit(stack):
             break
         if number in line.spanned:
             if any(len(chunk.parts()) > 1 and number in grid.columns_under(chunk) for chunk in line.chunks):
                 return None  # perhaps the first lines of two headings, run together
             break
-        own = line.cells[number]
-        if any(stray.overlaps(own[0].left - 2 * line.size, own[-1].right + 2 * line.size) for stray in line.strays):
+        reach = own[0].left - 2 * line.size, own[-1].right + 2 * line.size
+        if any(stray.overlaps(*reach) and stray not in own for stray in line.strays):
             return None  # perhaps a part of it
-        stack.insert(0, line)
-    if len(stack) > 1 and _UNIT_NOTE.search(stack[0].cells[number][-1].text):
+        stack, top = [own, *stack], line
+    if len(stack) > 1 and _UNIT_NOTE.search(stack[0][-1].text):
         stack.pop(0)
-    if len(stack) > 1 and len(stack[0].chunks) == 1 and not _lines_up(stack[0].chunks[0], stack[1].cells[number]):
+    elif len(stack) > 1 and len(top.chunks) == 1 and not _lines_up(top.chunks[0], stack[1]):
         return None  # perhaps the table's title
-    return Cell([line.cells[number] for line in stack]) if stack else None
+    return Cell(stack) if stack and not (len(stack) < len(run) and _is_unit(stack)) else None
+
+
+def _is_unit(stack: list[list[Chunk]]) -> bool:
+    """Whether it is only the end of a heading, such as $'000 or a note in brackets."""
+    return len(stack) == 1 and bool(_UNIT.fullmatch(stack[0][0].text))

@@ -11,6 +11,7 @@ from opb.unit_tests.derive.evidence import UNSPACED, Json, Question, arg, edits_
 T = TypeVar("T", bound=Hashable)
 TESTS = 10  # for a page
 LONGEST_CELL = 120  # characters; a longer one would test the reading of text more than that of a table
+LONG = 50  # characters, of which a Chinese one counts for four; shorter cells are asked for first
 OPPOSITE = {"left": "right", "up": "down"}
 
 
@@ -24,6 +25,8 @@ class Cell:
         self.chunks = [chunk for line in self.lines for chunk in line]
         self.text = " ".join(chunk.text for chunk in self.chunks)
         self.is_value = len(self.chunks) == 1 and self.chunks[0].is_value
+        self.is_long = len(self.text) + 3 * len(UNSPACED.findall(self.text)) > LONG
+        self.is_short = len(self.lines) == 1 and not self.is_long
         broken_word = any(line[-1].text.endswith("-") for line in self.lines[:-1])
         self.sure = all(chunk.sure for chunk in self.chunks) and not broken_word and len(self.text) <= LONGEST_CELL
 
@@ -55,7 +58,8 @@ def questions(tables: Sequence[Table]) -> Iterator[Question]:
     for cells in spread(candidates, TESTS):
         for turn, cell in enumerate(spread(cells, max(1, TESTS // len(candidates)))):
             beside, along = _relations(cell)
-            asked = dict([("cell", cell), *beside[:1], *(along[-1:] if turn % 2 else along[:1])])
+            long_heading = cell.heading and cell.heading.is_long
+            asked = dict([("cell", cell), *beside[:1], *(along[-1:] if turn % 2 or long_heading else along[:1])])
             args: Json = {name: arg(passage(one.chunks), _edits(one, texts)) for name, one in asked.items()}
             if heading := asked.get("headings"):
                 # Line by line, since a right reading may join a heading's lines or give each a row.
@@ -72,15 +76,17 @@ def _best(table: Table, copies: Counter[str]) -> list[Cell]:
     related = {cell: _relations(cell) for cell in table.cells if cell.sure and any(map(str.isalnum, cell.text))}
     texts = {cell: [other.text for _, other in beside[:1] + along] for cell, (beside, along) in related.items()}
     cells = [cell for cell in related if texts[cell] and max(map(len, [cell.text, *texts[cell]])) > 1]
+    cells = [cell for cell in cells if min(map(len, [cell.text, *texts[cell]])) > 1] or cells
     preferences: list[Callable[[Cell], bool]] = [
         lambda cell: all(related[cell]),
+        lambda cell: all(one.is_short for one in (cell, *(other for _, other in related[cell][0][:1]))),
         lambda cell: min(map(len, [cell.text, *texts[cell]])) > 2,
         lambda cell: copies[cell.text] == 1,
     ]
     for preferred in preferences:
         if len(better := list(filter(preferred, cells))) >= TESTS // 3:
             cells = better
-    return cells
+    return cells if any(all(related[cell]) for cell in cells) else list(spread(cells, TESTS // 3))
 
 
 def _relations(cell: Cell) -> tuple[list[tuple[str, Cell]], list[tuple[str, Cell]]]:

@@ -15,7 +15,7 @@ from opb.builder.tables.model import connected
 FURTHEST, FURTHEST_OVER_RULE = 9, 40  # ems between a cell and the next written one of its column
 TALLEST_ROW = 25  # ems
 _SIGN = regex.compile(r"[A-Z]{0,2}\p{Sc}")
-_UNIT = regex.compile(r"[千百万萬億亿円元株股人名倍件]+|[%％)\p{Sc}*]+|x|bps?|pts?")
+_UNIT = regex.compile(r"[千百万萬億亿円元株股人名倍件]+|[%％)\p{Sc}*〃]+|x|bps?|pts?")
 _MARKER = regex.compile(r"[(（]?(?:\d{1,2}|\p{L}|[ivxIVX]{2,4})[.)）．]|[^\p{L}\p{Nd}]|※\d|o")
 
 
