@@ -8,6 +8,7 @@ import pytest
 from builder.folders import Folders
 from builder.pdfs import OTHER_PROSE, PROSE, SCAN, pdf, text
 
+from opb.builder import text_layer
 from opb.builder.builder import build
 from opb.builder.text_layer import garbled
 from opb.unit_tests.gold import read_tests
@@ -146,7 +147,7 @@ def test_languages_are_not_taken_for_garble(layer):
 def test_tests_derived_from_the_sample_pass_on_its_ideal_output(tmp_path):
     """The ideal output comes from the pages' sources, so it checks the derivation independently."""
     verdicts = []
-    for row in build(SAMPLE / "pages", tmp_path).rows:
+    for row in build(SAMPLE / "pages", tmp_path, sources=[text_layer.read]).rows:
         ideal = SAMPLE / "ideal" / "predictions" / Path(row.document).with_suffix(".json")
         outputs = json.loads(ideal.read_bytes())["pages"][0]
         html = re.sub(r'<img alt="Bar chart. (.*?)">', r"\1", outputs["html"])  # a chart's words are in the layer

@@ -146,7 +146,7 @@ def _doubt_what_may_be_one_row(grid: Grid, upper: Row, lower: Row) -> None:
                 doubted += [upper.cells.get(number), lower.cells.get(number)]
     # A row of numbers in brackets may be the second lines of the cells above.
     bracketed = [sum(cell.text[0] in "([" for cell in row.cells.values()) for row in (upper, lower)]
-    if 0 not in below.cells and bracketed[1] > len(lower.cells) / 2 or bracketed[1] >= 3 + bracketed[0]:
+    if (0 not in below.cells and bracketed[1] > len(lower.cells) / 2) or bracketed[1] >= 3 + bracketed[0]:
         doubted += [*upper.cells.values(), *lower.cells.values()]
     for cell in filter(None, doubted):
         cell.sure = False
