@@ -1,6 +1,9 @@
 """Runs with current grades, for everything that reads results."""
 
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -12,6 +15,9 @@ from opb.grading.ensure import ensure_graded
 from opb.runs.folder import OutputFolder
 from opb.runs.run import Run
 from opb.runs.summary import Summary, ranking
+from opb.util.parallel import Workers, cores, map_chunks
+
+PAGES_WORTH_SHARING = 5_000  # of all runs together
 
 
 class GradedRun(msgspec.Struct, eq=False):
@@ -59,7 +65,7 @@ class Datasets:
         return self._opened[location.key]
 
 
-def bring_up_to_date(folder: OutputFolder, datasets: Datasets) -> GradedRun:
+def bring_up_to_date(folder: OutputFolder, datasets: Datasets, workers: Workers | None = None) -> GradedRun:
     """Grade whatever has changed. A run whose dataset is not at hand is taken as it was graded."""
     try:
         dataset = datasets.of(folder)
@@ -70,4 +76,30 @@ def bring_up_to_date(folder: OutputFolder, datasets: Datasets) -> GradedRun:
             raise OpbError(f"{folder.path} is not graded (`opb grade` does that): {error}") from error
         print(f"{folder.path} is taken as it was graded, which may be out of date: {error}", file=sys.stderr)
         return GradedRun(folder, None, summaries)
-    return GradedRun(folder, dataset, ensure_graded(folder, dataset))
+    return GradedRun(folder, dataset, ensure_graded(folder, dataset, workers=workers))
+
+
+def bring_all_up_to_date(folders: Sequence[OutputFolder], datasets: Datasets) -> list[GradedRun | OpbError]:
+    """Many large runs are shared among processes. Otherwise they go in turn, and each shares its own pages."""
+    pages = 0
+    for folder in folders:
+        with suppress(OpbError):
+            pages += len(folder.rows(datasets.of(folder)))
+    is_shared = len(folders) >= 2 * cores() and pages >= PAGES_WORTH_SHARING
+    work = partial(_summaries_of, folders, datasets, Workers(1) if is_shared else None)
+    found = map_chunks(work, range(len(folders)), Workers(None if is_shared else 1), size=1, worth_sharing=0)
+    return [
+        each if isinstance(each, OpbError) else GradedRun(folder, datasets.of(folder) if each[0] else None, each[1])
+        for folder, each in zip(folders, found, strict=True)
+    ]
+
+
+def _summaries_of(
+    folders: Sequence[OutputFolder], datasets: Datasets, workers: Workers | None, chosen: Sequence[int]
+) -> tuple[bool, dict[str, Summary]] | OpbError:
+    """Whether the one chosen has its dataset at hand, and its summaries: what a process sends back."""
+    try:
+        run = bring_up_to_date(folders[chosen[0]], datasets, workers)
+    except OpbError as error:
+        return error
+    return run.dataset is not None, run.summaries

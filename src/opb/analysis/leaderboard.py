@@ -12,7 +12,7 @@ from opb.analysis.field import ESTIMATE, Cohort, Field, Unranked, grade_field, h
 from opb.analysis.graded import GradedRun
 from opb.analysis.leads import Lead, find_lead, ranks, tiers
 from opb.analysis.names import in_sequence
-from opb.analysis.published import Published, published_for
+from opb.analysis.published import Published, is_published_dataset, published_for
 from opb.analysis.verdicts import HARD, Mask, Verdicts
 from opb.dataset import makers
 from opb.grading.grades import read_scores
@@ -117,7 +117,8 @@ def rank(cohort: Cohort, resampling: Resampling = DEFAULT) -> Leaderboard:
             },
             weights=about.get("weights"),
             parameters=about.get("parameters"),
-            made_tests=bool(about.get("made_tests")) or makers.made_tests(summary["system"], derivations),
+            made_tests=(is_published_dataset(summary) and bool(about.get("made_tests")))
+            or makers.made_tests(summary["system"], derivations),
             is_teacher=makers.is_teacher(summary["system"], derivations),
             usd_per_1000_pages=summary["usd_per_1000_pages"],
             cost_estimated=summary["cost_estimated"],

@@ -7,7 +7,7 @@ import msgspec
 
 from opb.runs.summary import Summary
 
-DATASET = "omni", "hf://datasets/datalab-to/omni_parse_bench@"
+SOURCE = "hf://datasets/datalab-to/omni_parse_bench@"
 CREDIT = (
     "Published by Datalab for omni-parse-bench v1.1 (release 1.14.0, December 2026), on all of its pages. "
     "opb did not measure these"
@@ -33,9 +33,12 @@ class Published(msgspec.Struct):
     scores: list[PublishedScore]
 
 
+def is_published_dataset(summary: Summary) -> bool:
+    return bool(summary["dataset"]["source"].startswith(SOURCE))
+
+
 def published_for(summary: Summary) -> Published | None:
-    name, source = DATASET
-    if summary["dataset"]["name"] != name or not summary["dataset"]["source"].startswith(source):
+    if summary["dataset"]["name"] != "omni" or not is_published_dataset(summary):  # another name is another revision
         return None
     with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as file:
         rows = [{column: cell or None for column, cell in row.items()} for row in csv.DictReader(file)]

@@ -25,7 +25,7 @@ from opb.runs.run import Run
 from opb.runs.summary import Summary
 from opb.scorers.catalog import ranking_scorer
 from opb.scorers.contract import Case, PageScore, Scorer
-from opb.util.files import link_or_copy, replacing_folder, write_json
+from opb.util.files import replacing_folder, write_json
 from opb.util.hashing import digest, names_in
 from opb.util.parallel import Workers, map_chunks
 
@@ -148,16 +148,8 @@ class Grader:
             if found.lines is not None:
                 grades.details_file(draft, page_id).write_bytes(msgspec.json.Encoder().encode_lines(found.lines))
             question = _key(self.page_hashes[page_id], found.asked or reads[page_id], case.row.group)
-            facts = (
-                tuple(sorted(page.outputs)),
-                page.cause,
-                page.outcome,
-                found.lines is not None,
-                page.is_empty,
-                page.notes,
-            )
             fields = {"id": page_id, **score.fields} if score else None
-            graded[page_id] = GradedPage(keys[page_id], question, *facts), fields
+            graded[page_id] = grades.graded_page(keys[page_id], question, page, found.lines is not None), fields
         return graded
 
     def _add_up(self, scorer: Scorer, graded: Graded, draft: Path) -> dict[str, Any]:
@@ -167,7 +159,7 @@ class Grader:
             (draft / grades.SCORES).write_bytes(msgspec.json.Encoder().encode_lines(scores))
         except TypeError as error:
             raise OpbError(f"{scorer.target} returned something that JSON cannot hold: {error}") from None
-        details = (grades.details_file(draft, page_id).read_bytes() for page_id in pages if pages[page_id].has_lines)
+        details = grades.read_details(draft, (page_id for page_id, page in pages.items() if page.has_lines))
         lines = write_verdicts(draft / grades.VERDICTS, details) if scorer.ranked_families else iter(())
         totals = scorer.add_up(scores, lines)
         deque(lines, 0)  # the file is whole only once they have all passed
@@ -187,8 +179,7 @@ def _reused(folder: Path, known: Inputs, keys: Mapping[str, str], draft: Path) -
         for page_id, page in known.pages.items():
             if keys.get(page_id) == page.inputs and (not page.has_lines or f"{page_id}.jsonl" in details):
                 reused[page_id] = page, scores.get(page_id)
-                if page.has_lines:
-                    link_or_copy(grades.details_file(folder, page_id), grades.details_file(draft, page_id))
+    grades.copy_details(folder, draft, (page_id for page_id, (page, _) in reused.items() if page.has_lines))
     return reused
 
 

@@ -7,13 +7,17 @@ verdicts.parquet     all of those lines in one file, for slicing
 inputs.json          what each page's grade was made from, so that an unchanged page is not graded again
 """
 
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from opb.errors import OpbError
+from opb.runs.outputs import PageOutput
 from opb.runs.records import Outcome
+from opb.util.files import link_or_copy
 
 SUMMARY, SCORES, DETAILS, VERDICTS, INPUTS = (
     "summary.json",
@@ -43,6 +47,11 @@ class Inputs(msgspec.Struct):
     pages: dict[str, GradedPage] = {}
 
 
+def graded_page(inputs: str, question: str, page: PageOutput, has_lines: bool) -> GradedPage:
+    gives = tuple(sorted(page.outputs))
+    return GradedPage(inputs, question, gives, page.cause, page.outcome, has_lines, page.is_empty, page.notes)
+
+
 def read_inputs(folder: Path) -> Inputs:
     """Empty if it is missing or damaged, which only means that every page is graded again."""
     try:
@@ -61,3 +70,18 @@ def read_scores(folder: Path) -> dict[str, dict[str, Any]]:
 
 def details_file(folder: Path, page_id: str) -> Path:
     return folder / DETAILS / f"{page_id}.jsonl"
+
+
+def read_details(folder: Path, page_ids: Iterable[str]) -> Iterator[bytes]:
+    """Like `copy_details`, this runs for every page of every run, so it makes no `Path`."""
+    for page_id in page_ids:
+        with open(f"{folder}/{DETAILS}/{page_id}.jsonl", "rb", buffering=0) as file:  # noqa: PTH123
+            yield file.readall()
+
+
+def copy_details(source: Path, target: Path, page_ids: Iterable[str]) -> None:
+    for page_id in page_ids:
+        try:
+            os.link(f"{source}/{DETAILS}/{page_id}.jsonl", f"{target}/{DETAILS}/{page_id}.jsonl")
+        except OSError:
+            link_or_copy(details_file(source, page_id), details_file(target, page_id))
