@@ -1,5 +1,6 @@
 """Small examples of the rules. probes.jsonl has inputs written for this project, with the reference's verdicts."""
 
+import doctest
 import json
 import re
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 from unit_tests.helpers import parsed, verdict
 
-from opb.unit_tests.gold import describe
+from opb.unit_tests.gold import TYPES, describe
 from opb.unit_tests.score import score
 
 HERE = Path(__file__).parent
@@ -53,7 +54,16 @@ def test_the_examples_in_the_docs():
     page = (HERE.parents[1] / "docs" / "scoring.md").read_text(encoding="utf-8")
     examples = re.findall(r"^\| `(\w+)` \| `(\{.*\})` \| `(.*)` \| (pass|fail)(?:: `(.*)`)? \|$", page, re.MULTILINE)
     assert len(examples) == len(re.findall(r"^\| `\w+` \| `\{", page, re.MULTILINE)) > 20
-    for test_type, args, html, want, why in examples:
-        found = verdict(html, {"test_type": test_type, "args": json.loads(args)})
-        assert found.result == want, (args, html, found.why)
+    for test_type, args, markdown, want, why in examples:
+        markdown = markdown.replace("⏎", "\n").replace("\\|", "|")
+        [found] = score({"markdown": markdown}, parsed({"test_type": test_type, "args": json.loads(args)}))
+        assert found.result == want, (args, markdown, found.why)
         assert found.why == why or not why
+    whole_tests = [json.loads(test) for test in re.findall(r"^```json\n(.*)\n```$", page, re.MULTILINE)]
+    assert {parsed(test)[0].test_type for test in whole_tests} == set(TYPES)
+
+
+def test_the_rewards_example():
+    page = (HERE.parents[1] / "docs" / "reward.md").read_text(encoding="utf-8")
+    example = doctest.DocTestParser().get_doctest(page, {}, "reward.md", None, 0)
+    assert doctest.DocTestRunner().run(example) == (0, 4)

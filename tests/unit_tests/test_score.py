@@ -5,7 +5,7 @@ import sys
 import pytest
 from unit_tests.helpers import FORBIDDING, ONE_OF_EACH, parsed, table, verdict, written
 
-from opb.unit_tests.page import text_of
+from opb.document.text import text_of
 from opb.unit_tests.score import score
 
 TEXT_AND_LAYOUT = (written("present", content="a b"), written("layout_absent", kinds={"value": ["table"]}))
