@@ -19,7 +19,7 @@ from opb.runs.records import Answer
 from opb.systems import catalog
 from opb.systems.contract import System
 from opb.systems.function import LiveFunction
-from opb.util.hashing import file_hashes
+from opb.util.hashing import digest, file_hashes
 
 if TYPE_CHECKING:
     from opb.pipeline.result import Result
@@ -97,7 +97,8 @@ class Parser:
         identity_of = identities(catalog.without_secrets(system))
         keys = {request: answer_key(identity_of[request], page_hash) for request in requests}
         retry_failed = "all" if system.runs_on == "local" else retry_failed  # it is free, and may have been mended
-        reuse = Reuse(system, keys.values(), ask_again, os.urandom(16).hex(), [Path("runs")])
+        run_id = os.urandom(16).hex() if system.is_free() else digest(keys)  # a job that is paid for must resume
+        reuse = Reuse(system, keys.values(), ask_again, run_id, [Path("runs")])
         try:
             with reuse.opened() as store:
                 entries = page_entries(store, system, keys)
@@ -111,8 +112,10 @@ class Parser:
                     asker = Asker(system, store, Budget(budget_usd), timeout, retry_failed, watch=reuse.watch)
                     ask_page(asker, PageToAsk(file.stem, file, page_hash, keys))
                     entries = store.get_all(keys)
+                reuse.finish()
         finally:
-            reuse.finish()
+            if system.is_free():
+                reuse.discard()
         for entry in entries.values():
             entry.settled = bool(entry.attempts)  # a failure is reported, even where it is not kept
         return read_answer(system, file.stem, entries, conf_files.root()["usd_per_hour"])

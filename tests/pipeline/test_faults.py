@@ -7,11 +7,14 @@ import random
 import signal
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from pipeline.support import TEXT, Shell, completion, draw_page, make_dataset, wait_until
 
 import opb as api
+from opb.inference.call import Call
+from opb.runs.records import Entry
 from opb.systems import catalog
 
 NOVEL = (400, {"error": {"message": "Computer says no"}})
@@ -81,6 +84,12 @@ def test_a_full_disk_stops_the_run(opb, dataset):
     with pytest.raises(api.OpbError, match="No space left"):
         api.run(parse, dataset)
     assert not failed_pages()
+
+
+def test_what_a_program_wrote_to_a_full_disk_is_no_answer(dataset, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda folder: SimpleNamespace(free=0))
+    with pytest.raises(api.OpbError, match="No space left"):
+        catalog.system("command", command="true").ask(dataset / "pages/p0.png", Call("page", Entry("0" * 64), 60))
 
 
 @pytest.mark.parametrize("seed", range(4))
