@@ -59,6 +59,8 @@ def test_only_the_ends_of_a_page_are_searched(settings, found):
         ("an internal tide", written("present", content="an inter- nal tile"), 'it has "tide" for "tile"'),
         ("at low wa ter", written("present", content="at low water"), 'it has "wa ter" for "water"'),
         ("", written("present", content="port"), "the output has no text"),
+        ("", written("no_invented_text", {"needs_text": True}, content="port"), "the output has no text"),
+        ("-", written("no_excess_repeats", {"needs_text": True}, content="port"), "the output has no text"),
         ("$a=b+2$", written("present", content={"latex": "a=b+1"}), 'it has "2" for "1"'),
         ("b a", written("order", before="a", after="b"), '"b" does not come after "a"'),
         (table("ab"), written("table_cell", cell="b", left="c"), 'has "a" to its left; wanted "c"'),

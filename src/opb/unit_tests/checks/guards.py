@@ -9,12 +9,13 @@ import regex
 from opb.document.fold import LOWERS, RAISES
 from opb.document.marks import Span
 from opb.unit_tests.checks.base import Arg, Check, Count, Positive
-from opb.unit_tests.page import Page, read_gold
+from opb.unit_tests.page import Page
 from opb.unit_tests.reason import Failure, Reason, Spot
 from opb.unit_tests.text import Text, quote
 
 WORD = re.compile(r"h|[aA0]+(?:[-p][aA0]+)*")  # in a text's shape
 LAST_WORDS = re.compile(r"(\w[^\n]{0,80}?)\W*+\Z")
+NO_TEXT = Reason("the output has no text")
 BLOCK = re.compile("[^\n]+")
 NOT_A_LETTER = re.compile(rf"[^\w\n]+|[_{RAISES}{LOWERS}]")
 
@@ -36,6 +37,10 @@ def blocks_in(text: Text, spans: list[Span]) -> list[Span]:
 
 def words_in(text: Text, spans: list[Span]) -> list[Span]:
     return [word.span() for span in spans for word in WORD.finditer(text.shape, *span)]
+
+
+def has_letters(text: Text) -> bool:
+    return WORD.search(text.shape) is not None
 
 
 def count_letters(text: str) -> int:
@@ -84,9 +89,12 @@ class NoExcessRepeats(Check, frozen=True):
     family = "text"
     content: Arg
     min_run: Positive = 16
+    needs_text: bool = False  # an empty output fails too
 
     def failure(self, page: Page) -> Failure | None:
-        text, content = page.text(self.fold), read_gold(self.content.text or "", self.fold)
+        text, content = page.text(self.fold), self.wanted(self.content).text
+        if self.needs_text and not has_letters(text):
+            return NO_TEXT
         spans = words_in(text, own_text(text, without="math"))
         written = [text.key[start:end] for start, end in spans]
         excess = Counter(written) - Counter(
@@ -115,13 +123,16 @@ class NoInventedText(Check, frozen=True):
     run: Positive = 40
     min_span: Positive = 10
     edit_rate: Positive | None = None  # published gold may have it; cover is exact, so it changes nothing
+    needs_text: bool = False
 
     def failure(self, page: Page) -> Failure | None:
         text = page.text(self.fold)
+        if self.needs_text and not has_letters(text):
+            return NO_TEXT
         spans = own_text(text, only="table") if self.scope == "table" else own_text(text, without="table")
         spans = blocks_in(text, spans)
         blocks = [NOT_A_LETTER.sub("", text.key[start:end]) for start, end in spans]
-        sources = (read_gold(arg.text or "", self.fold).key for arg in (self.content, *self.extra))
+        sources = (self.wanted(arg).text.key for arg in (self.content, *self.extra))
         source = "".join(NOT_A_LETTER.sub("", key) for key in sources)
         letters, size = "".join(blocks), self.min_span
         covered = bytearray(len(letters))
