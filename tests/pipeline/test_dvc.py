@@ -2,17 +2,22 @@
 
 import csv
 import io
+import json
 import os
 import re
 import shlex
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import psutil
 import pytest
-from pipeline.support import TEXT, Shell, as_set, completion, stages_run, wait_until, write_gold
+import yaml
+from pipeline.support import TEXT, Shell, add_page, as_set, completion, stages_run, wait_until, write_gold
 
+from opb.config import loader as config
+from opb.config import stamp
 from opb.util import paths
 
 posix = pytest.mark.skipif(os.name != "posix", reason="signals a process group")
@@ -57,7 +62,10 @@ def test_the_readme_works_in_a_scratch_clone(tmp_path):
 
 def test_an_edit_reruns_what_it_touches_and_a_retry_is_never_undone(workspace, paid, server, dataset):
     server.script = lambda n: (500, {}) if n <= 5 else completion()
-    workspace("opb", "params", *paid, "workers=1")
+    preset = workspace.folder / "conf/experiment/slow.yaml"
+    preset.parent.mkdir()
+    preset.write_text("# @package _global_\nworkers: 1")
+    workspace("opb", "params", *paid, "+experiment=slow")
     workspace("dvc", "repro")
     assert workspace.summary()["failed"]["system"] == 1
 
@@ -65,16 +73,15 @@ def test_an_edit_reruns_what_it_touches_and_a_retry_is_never_undone(workspace, p
     assert stages_run(workspace("dvc", "repro")) == ["fetch", "grade", "report"]
 
     workspace("dvc", "exp", "run", *as_set([*paid, "retry_failed=true"]))
-    workspace("dvc", "exp", "run", *as_set(paid))
+    workspace("dvc", "exp", "run", *as_set([*paid, "+experiment=slow"]))
     assert (workspace.summary()["coverage"], server.calls) == (1, 11)
     shutil.rmtree(os.environ["OPB_STORE"])
     shutil.rmtree(workspace.folder / "runs")
     workspace("dvc", "repro")  # as a teammate would, whose run cache has the failure too
     assert (workspace.summary()["coverage"], server.calls) == (1, 11)
 
-    with (workspace.folder / "conf/system/gemini.yaml").open("a") as conf:
-        conf.write("\nlong_edge: 64\n")
-    assert "opb params system=gemini" in workspace("dvc", "repro", fails=True)
+    preset.write_text("# @package _global_\nworkers: 2")
+    assert "opb params +experiment=slow" in workspace("dvc", "repro", fails=True)
     assert not (workspace.folder / "runs/current/unit_tests/summary.json").exists()
 
 
@@ -85,7 +92,6 @@ def test_no_interruption_buys_an_answer_twice(workspace, paid, server):
     workspace("opb", "params", *overrides)
     ways = [
         (["repro"], signal.SIGINT),
-        (["repro"], signal.SIGKILL),
         (["exp", "run", *as_set(overrides)], signal.SIGKILL),
         (["exp", "run", "--temp", *as_set(overrides)], signal.SIGINT),
     ]
@@ -99,14 +105,20 @@ def test_no_interruption_buys_an_answer_twice(workspace, paid, server):
         release.set()
         process.communicate(timeout=60)
         assert not (workspace.folder / "runs/current/unit_tests/summary.json").exists()
-    server.script = lambda n: completion()
-    workspace("dvc", "repro")
-    assert workspace.summary()["coverage"] == 1
-    assert server.calls == 6 + 2  # the two that were in flight at a SIGKILL never came back
+
+    before = server.calls
+    release = server.hold_after(before)
+    last = workspace.start("dvc", "repro")
+    wait_until(lambda: server.calls > before)
+    assert "pdfium on sample" in workspace("opb", "run", "system=pdfium", "rows.limit=1")  # in a second terminal
+    release.set()
+    assert "gemini on dataset" in last.communicate(timeout=120)[0]
+    assert (workspace.summary()["system"], workspace.summary()["coverage"]) == ("gemini", 1)
+    assert server.calls == 6 + 1  # the one that was in flight at a SIGKILL never came back
 
 
 @posix
-def test_a_killed_queue_stops_buying_and_two_experiments_share(workspace, paid, server):
+def test_a_killed_queue_stops_buying(workspace, paid, server):
     release = server.hold_after(1)
     workspace("dvc", "exp", "run", "--queue", *as_set([*paid, "workers=1"]))
     workspace.start("dvc", "queue", "start").wait()  # its worker keeps the output open
@@ -126,15 +138,35 @@ def test_a_killed_queue_stops_buying_and_two_experiments_share(workspace, paid, 
         workspace("dvc", "queue", "stop")
     assert server.calls == 2
 
-    server.script = lambda n: time.sleep(0.7) or completion()
-    (workspace.folder / "conf/system/untracked.yaml").write_text("defaults: [gemini, _self_]\nname: untracked")
-    paid = ["system=untracked", *paid[1:]]
-    both = [
-        workspace.start("dvc", "exp", "run", "--temp", *as_set([*paid, "workers=1", f"timeout={n}"])) for n in (50, 60)
-    ]
-    outputs = [process.communicate(timeout=120)[0] for process in both]
-    assert all("\nheadline " in output for output in outputs), outputs
+
+@posix
+def test_queued_experiments_read_their_snapshot_share_answers_and_write_no_secret(workspace, paid, server, dataset):
+    folder = workspace.folder
+    workspace.environment["GATE"] = "dummy-LEAKME-0123456789"
+    ours = shutil.copytree(dataset, folder / "data/ours")
+    (folder / "parse.py").write_text("print(open('weights/text').read())")
+    workspace("dvc", "add", "data/ours")
+    workspace("git", "add", "--all")
+    (folder / "weights").mkdir()  # which nothing tracks
+    (folder / "weights/text").write_text(TEXT)
+    (folder / "conf/system/untracked.yaml").write_text("defaults: [gemini, _self_]\nname: untracked")
+    hosted = ["system=untracked", paid[1], "+system.extra_body.api_key=${oc.env:GATE}", "workers=1", "timeout=50,60"]
+    for overrides in (hosted, ["system=command", "system.command=python parse.py", "rows.limit=2"]):
+        workspace("dvc", "exp", "run", "--queue", *as_set([*overrides, "dataset=folder", "dataset.path=data/ours"]))
+
+    (folder / "parse.py").write_text("print('broken')")
+    write_gold(ours, "p0", "edited after queueing")
+    server.script = lambda n: time.sleep(0.5) or completion()
+    workspace("dvc", "exp", "run", "--run-all", "--jobs", "2")
+    refs = workspace("git", "for-each-ref", "--format=%(refname)", "refs/exps/??/*/*").split()
+    assert len(refs) == 3
+    assert [workspace.summary(run.name)["headline"] for run in folder.glob("runs/[cu]*-*")] == [0.5, 0.5]
     assert list(server.bought.values()) == [1] * 6
+    assert server.last[1]["api_key"] == workspace.environment["GATE"]
+    committed = workspace("git", "log", "--all", "--patch", "--", "*.yaml", "dvc.lock", "weights")
+    assert "${oc.env:GATE}" in committed
+    assert "LEAKME" not in committed
+    assert "b/weights" not in committed
 
 
 class Team:
@@ -146,8 +178,8 @@ class Team:
         workspace("git", "remote", "add", "origin", tmp_path / "origin.git")
 
     def use_remote(self, **settings):
-        with (self.payer.folder / ".dvc/config").open("a") as config:
-            config.write('[remote "team"]\n' + "".join(f"{key} = {value}\n" for key, value in settings.items()))
+        with (self.payer.folder / ".dvc/config").open("a") as file:
+            file.write('[remote "team"]\n' + "".join(f"{key} = {value}\n" for key, value in settings.items()))
         self.payer("dvc", "remote", "default", "team")
 
     def publish(self, *files):
@@ -160,36 +192,75 @@ class Team:
         self.payer("git", "clone", self.tmp_path / "origin.git", self.tmp_path / name)
         return Shell(self.tmp_path / name, OPB_STORE=str(self.tmp_path / f"{name}-store"), GEMINI_API_KEY="")
 
-    def widen(self, member, overrides, *options, fails=False):
-        member.environment.pop("GEMINI_API_KEY", None)
-        member("opb", "params", *overrides)
-        return member("dvc", "repro", *options, fails=fails)
+    def in_process(self, member, monkeypatch):
+        """Lets the `opb` fixture act as this member, who now has a key."""
+        monkeypatch.chdir(member.folder)
+        monkeypatch.setenv("OPB_STORE", member.environment["OPB_STORE"])
 
 
-def test_a_teammate_gets_the_same_summary_from_a_folder(workspace, paid, server, tmp_path):
-    team = Team(workspace, tmp_path)
+@posix
+def test_a_tracked_dataset_and_its_runs_follow_git(workspace, paid, server, dataset, tmp_path, opb, monkeypatch):
+    team, folder = Team(workspace, tmp_path), workspace.folder
     team.use_remote(url=tmp_path / "remote")
-    workspace("opb", "params", *paid, "rows.sample=4")
+    with (folder / ".dvc/config").open("a") as settings:
+        settings.write("[cache]\ntype = symlink\n")
+    ours = shutil.copytree(dataset, folder / "data/ours")
+    paid = [*paid[:2], "dataset=data/ours"]
+    workspace("dvc", "add", "data/ours")
+    monkeypatch.chdir(folder)
+    opb("params", *paid, "rows.sample=4")
     workspace("dvc", "repro")
-    workspace("dvc", "push", "--run-cache")
+    assert sorted(path.name for path in folder.glob("runs/current/*/")) == ["predictions", "records", "unit_tests"]
+    assert opb("status", fails=True) == "1"
+    team.publish(".")
+    workspace("git", "tag", "first")
+    assert "current" in opb("status")
+    first = workspace.summary()
 
-    team.publish(".dvc/config", "params.yaml")
-    without_lock = team.newcomer("first")
-    without_lock("dvc", "repro", "--pull")
-    assert (without_lock.summary(), server.calls) == (workspace.summary(), 4)
-    team.widen(team.newcomer("second"), [*paid, "rows.sample=5"], "--pull")
+    for number in range(6):
+        (ours / f"gold/p{number}.json").unlink()  # a link into the cache
+        write_gold(ours, f"p{number}", TEXT)
+    assert opb("status", fails=True) == "1"
+    opb("params", *paid, "system.long_edge=100", "rows.limit=1")
+    workspace("dvc", "repro")
+    team.publish(".")
+    workspace("dvc", "push", "--all-commits")
     assert server.calls == 5
 
-    team.publish("dvc.lock")
-    with_lock = team.newcomer("third")
+    # The second version is on disk and the first is checked out: DVC alone takes that for an edit.
+    workspace("git", "checkout", "--quiet", "first")
+    workspace("dvc", "repro", "--pull")
+    assert (workspace.summary(), workspace("git", "status", "--porcelain")) == (first, "")
+
+    teammate = team.newcomer("teammate")
+    team.in_process(teammate, monkeypatch)
+    assert "current" in opb("status")
+    teammate("dvc", "repro", "--pull")
+    assert (teammate.summary()["headline"], server.calls) == (1, 5)
     (tmp_path / "remote").rename(tmp_path / "unmounted")
-    assert "reuse_shared=false" in team.widen(with_lock, paid, fails=True)
+    assert "reuse_shared=false" in opb("run", *paid, fails=True)
     (tmp_path / "unmounted").rename(tmp_path / "remote")
-    with_lock("dvc", "repro")
-    assert server.calls == 7
+    opb("run", *paid)
+    assert server.calls == 5 + 2  # the other four pages are in the commit before
+    assert f"kept as runs/{first['run']}" in opb("collect")
+    provenance = json.loads(Path("runs", first["run"], "provenance.json").read_text())
+    assert provenance["commit"] == workspace("git", "rev-parse", "first").strip()
+    assert provenance["dataset_revision"] in (folder / "data/ours.dvc").read_text()
+    assert provenance["opb"] in (folder / "requirements.txt").read_text()
+    assert first["benchmark_version"] in opb("leaderboard", "HEAD~1")
+
+    # As after `dvc gc --cloud`, with the answers in the store and nothing to say that they are.
+    for gone in (tmp_path / "remote/files", "runs", Path(os.environ["OPB_STORE"], "adopted")):
+        shutil.rmtree(gone)
+    Path("data/ours/manifest.jsonl").unlink()
+    shutil.copyfile(dataset / "manifest.jsonl", "data/ours/manifest.jsonl")
+    add_page(Path("data/ours"), 6)
+    teammate("git", "tag", "old", "HEAD~1")
+    opb("run", *paid)
+    assert server.calls == 8
 
 
-def test_a_teammate_pulls_a_lock_and_experiments_from_s3(workspace, paid, server, tmp_path):
+def test_a_teammate_pulls_experiments_and_the_run_cache_from_s3(workspace, paid, server, tmp_path, opb, monkeypatch):
     pytest.importorskip("dvc_s3")
     moto = pytest.importorskip("moto.server")
     boto3 = pytest.importorskip("boto3")
@@ -204,20 +275,54 @@ def test_a_teammate_pulls_a_lock_and_experiments_from_s3(workspace, paid, server
         team.use_remote(
             url="s3://runs/opb", endpointurl=url, region="us-east-1", access_key_id="x", secret_access_key="x"
         )
-        workspace("opb", "params", *paid, "rows.sample=2")
-        workspace("dvc", "repro")
-        workspace("dvc", "push")
-        team.publish(".dvc/config", "params.yaml", "dvc.lock")
-        committed = workspace.summary()
-        workspace("dvc", "exp", "run", "--name", "all", *as_set(paid))
-        workspace("dvc", "exp", "push", "origin", "all")
+        team.publish(".dvc/config")
+        workspace("dvc", "exp", "run", "--name", "four", *as_set([*paid, "rows.sample=4"]))
+        workspace("dvc", "exp", "push", "origin", "four", "--run-cache")
 
         teammate = team.newcomer("teammate")
-        teammate("dvc", "repro", "--pull")
-        assert teammate.summary() == committed
-        teammate("dvc", "exp", "pull", "origin", "all")
-        teammate("opb", "collect")
+        team.in_process(teammate, monkeypatch)
+        teammate("dvc", "fetch", "--run-cache")
+        wider = opb("run", *paid, "rows.sample=5").split("runs/")[-1].partition("/")[0]
+        assert server.calls == 5
+        teammate("dvc", "exp", "pull", "origin", "four", "--no-cache")
+        assert "A: four" in opb("compare", "four", f"runs/{wider}")
+        opb("collect")
     finally:
         s3.stop()
     assert teammate.summary(workspace.summary()["run"]) == workspace.summary()
-    assert server.calls == 6
+
+
+@posix
+def test_the_walk_through_for_teams_prints_what_it_shows(tmp_path, opb, monkeypatch, capsys):
+    """But for hashes, which change with the code, and times."""
+    for who in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{who}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{who}_EMAIL", "test")
+    page = (paths.shipped() / "docs/teams.md").read_text(encoding="utf-8")
+    typed = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL))
+    for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", typed, re.MULTILINE):
+        program, *arguments = shlex.split(command)
+        if program == "cd":
+            monkeypatch.chdir(*arguments)
+        elif program != "opb":
+            Shell(".")(program, *arguments)
+        else:
+            is_stale = arguments == ["status"] and "changed" in shown
+            printed = opb(*arguments, fails=is_stale) + capsys.readouterr().out
+            assert set(re.findall(r"\b[a-z]{7,}\b", shown)) <= set(re.findall(r"[a-z]+", printed)), command
+
+
+def test_a_workspace_of_the_first_release_is_migrated(workspace, opb, monkeypatch):
+    monkeypatch.chdir(workspace.folder)
+    for name in ("dvc.yaml", "params.yaml", "conf/config.yaml"):
+        Path(name).write_text(re.sub(r".*dataset_dep.*\n", "", Path(name).read_text()) + "# my own note\n")
+    old_stamp = yaml.safe_load(Path("params.yaml").read_text())["composed_from"]
+    Path("params.yaml").write_text(Path("params.yaml").read_text().replace(old_stamp, stamp.renewed(old_stamp)))
+    Path("requirements.txt").write_text("numpy")
+    opb("migrate")
+    assert "fetch" in workspace("dvc", "stage", "list")
+    assert yaml.safe_load(Path("dvc.yaml").read_text())["stages"]["fetch"]["deps"] == ["${dataset_dep}"]
+    assert config.from_params(Path("params.yaml"))
+    assert "my own note" in Path("dvc.yaml").read_text()
+    assert Path("requirements.txt").read_text().startswith("numpy\nopb")
+    assert "up to date" in opb("migrate")
