@@ -1,7 +1,8 @@
-# Stages depend on the fingerprints that fetch writes, not on src/ or the dataset: see docs/architecture.md.
+# Stages depend on the fingerprints that fetch writes, not on src/: see docs/architecture.md.
 stages:
   fetch:
     cmd: python -m opb.fetch --params params.yaml
+    deps: ["${dataset_dep}"]  # the dataset, if DVC tracks it
     always_changed: true
     outs:
       - data/index/pages.json
