@@ -64,8 +64,8 @@ def test_a_command_gets_its_secret_as_one_word_and_cannot_echo_it(opb, dataset, 
         "import os, sys\n"
         "assert sys.argv[2] == os.environ['PW']\n"
         f"print({TEXT!r}, sys.argv[2])\n"
-        "if os.path.exists('once'): sys.exit(f'refused {sys.argv[2]}' + 'x' * 380)\n"
-        "open('once', 'w')\n"
+        f"if open(sys.argv[3], 'rb').read() == {(dataset / 'pages/p1.png').read_bytes()}:\n"
+        "    sys.exit(f'refused {sys.argv[2]}' + 'x' * 380)\n"
     )
     command = f"system.command={Path(sys.executable).as_posix()} parse.py --password ${{oc.env:PW}}"
     printed = opb("run", "system=command", command, f"dataset={dataset}", "rows.limit=2", "workers=1")

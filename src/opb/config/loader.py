@@ -114,7 +114,7 @@ def _hydra_override(override: str) -> str:
         return f"{group}={value}" if has_default else f"+{group}={value}"
     is_path = key.endswith(("path", "manifest")) and value != "null"
     is_plain = re.fullmatch(r"[\w.+-]*", value, re.ASCII) and not is_path
-    is_hydra = value.startswith(("[", "{", "'", '"'))
+    is_hydra = value.startswith(("[", "{", "'", '"')) or re.fullmatch(r"\$\{[^{}]*\}", value)
     return f"++{key.lstrip('+')}={value if is_plain or is_hydra else _quoted(value)}"
 
 

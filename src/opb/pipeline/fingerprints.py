@@ -10,6 +10,7 @@ from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
 from opb.grading.version import rules_of
+from opb.inference.watch import Watch
 from opb.pipeline.job import Job
 from opb.pipeline.unanswered import answers_stamp
 from opb.runs.run import Run
@@ -57,7 +58,8 @@ def _pages(job: Job) -> object:
 def _system(job: Job) -> object:
     """Code is fingerprinted as it was imported, since an experiment's copy of src/ is not the code that runs."""
     adapter = Path(inspect.getfile(type(job.system)))
-    return {"identities": job.identities, "code": code_digest(source_files([adapter, *READING_CODE]))}
+    own_code = {"own_code": Watch(job.system, [job.kept_in, job.folder.parent]).code} if job.system.is_own() else {}
+    return {"identities": job.identities, "code": code_digest(source_files([adapter, *READING_CODE])), **own_code}
 
 
 def _gold(job: Job) -> object:
