@@ -8,6 +8,8 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +17,11 @@ import msgspec
 
 from opb.dataset.files import read_bytes, read_text
 from opb.errors import OpbError
+from opb.util.hashing import digest, file_hashes, file_status, save_to_cache
+from opb.util.paths import cache_dir
 
 MAX_BYTES = 100_000_000
+CACHED_FROM_BYTES = 50_000  # checking thousands of rows takes longer than starting opb, and each stage would do it
 MAX_ROWS = 500_000
 MAX_ID_BYTES = 200  # leaves room for a suffix in a file name of 255
 SUFFIXES = (".parquet", ".csv", ".tsv", ".jsonl")
@@ -25,6 +30,7 @@ REQUIRED = ("page_id", "document", "doc_path", "gt_path", "outputs")
 COLUMNS = ("page_id", "document", "suite", "doc_path", "gt_path", "outputs", "headline_group")
 
 _UNSAFE_ID = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^\.|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+_PLAIN_PATH = re.compile(r"(?:\w[\w.-]*+/)*+\w[\w.-]*+")
 _OUTSIDE = re.compile(r"/|[A-Za-z]:|\.\.(/|$)")
 
 Records = Iterator[tuple[str, dict[str, Any]]]  # where in the file, and the values by column
@@ -43,7 +49,16 @@ class Row(msgspec.Struct, frozen=True):
 def read_manifest(path: Path) -> tuple[list[Row], list[str]]:
     """The sound rows, and one line for each of the others."""
     reader = {".parquet": _parquet_records, ".jsonl": _json_records}.get(_suffix(path), _csv_records)
-    return make_rows(reader(path), path)
+    if file_status(path, MAX_BYTES).st_size < CACHED_FROM_BYTES:
+        return make_rows(reader(path), path)
+    read_from = file_hashes([path, Path(__file__)])
+    cached = cache_dir() / "manifests" / digest(read_from, _suffix(path))
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.msgpack.decode(cached.read_bytes(), type=list[Row]), []
+    rows, problems = make_rows(reader(path), path)
+    if not problems and read_from == file_hashes([path, Path(__file__)]):
+        save_to_cache(cached, msgspec.msgpack.encode(rows))
+    return rows, problems
 
 
 def make_rows(records: Iterable[tuple[str, dict[str, Any]]], path: Path) -> tuple[list[Row], list[str]]:
@@ -93,6 +108,8 @@ def name_key(name: str) -> str:
 
 def inner_path(written: str) -> str:
     """A path as a name inside the dataset, whichever way its slashes lean."""
+    if _PLAIN_PATH.fullmatch(written):
+        return written
     name = posixpath.normpath(written.replace("\\", "/"))
     if _OUTSIDE.match(name) or "\0" in name:
         raise ValueError(f"the path {written!r} leaves the dataset; paths are relative to its folder and stay inside")
@@ -118,13 +135,15 @@ def _row(record: dict[str, Any]) -> Row:
         suite=_text(record, "suite") or "other",
         doc_path=inner_path(_text(record, "doc_path")),
         gt_path=inner_path(_text(record, "gt_path")),
-        outputs=_outputs(record.get("outputs")),
+        outputs=_outputs(str(record.get("outputs") or "")),
         group=_text(record, "headline_group") or None,
     )
 
 
 def _text(record: dict[str, Any], column: str) -> str:
     value = record.get(column)
+    if type(value) is str and (stripped := value.strip()):
+        return stripped
     if value is not None and type(value) not in (str, int):
         raise ValueError(f"{column} must be text, not {value!r:.80}")
     text = "" if value is None else str(value).strip()
@@ -133,14 +152,16 @@ def _text(record: dict[str, Any], column: str) -> str:
     return text
 
 
-def _outputs(value: object) -> tuple[str, ...]:
+@lru_cache(64)
+def _outputs(value: str) -> tuple[str, ...]:
     """A list, or any way of typing one into a cell: `html blocks`, `html, blocks`, `['html', 'blocks']`."""
-    names = tuple(dict.fromkeys(re.findall(r"\w+", str(value or "").lower())))
+    names = tuple(dict.fromkeys(re.findall(r"\w+", value.lower())))
     if not names or not set(names) <= set(OUTPUTS):
         raise ValueError(f"outputs must list some of {', '.join(OUTPUTS)}, not {value!r:.80}")
     return names
 
 
+@lru_cache(256)
 def _column(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", heading.strip().lower())
 

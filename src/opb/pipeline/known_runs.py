@@ -26,6 +26,7 @@ ARCHIVE = "run.zip"
 SETTINGS = "settings.json"
 RUN_CACHE = "the run cache"
 _CURRENT = "runs/current/"
+_PREDICT_STAGE = re.compile(rb"^  predict:\r?\n(?:(?:   .*|\r?)\n)*", re.MULTILINE)
 
 
 class Card(msgspec.Struct):
@@ -71,7 +72,7 @@ class SharedRun(msgspec.Struct, kw_only=True):
 
 
 def in_history(mentioning: str = "") -> list[SharedRun]:
-    """The runs of every commit, each once, those at a tip first. A lock file without `mentioning` is not read."""
+    """The runs of every commit, each once, those at a tip first. With `mentioning`, only such runs, ungraded."""
     refs = git("for-each-ref", "--sort=-committerdate", "--format=%(objectname) %(refname:short)").splitlines()
     tips = {line.split()[1]: line.split()[0] for line in refs if not line.endswith(("stash", "/HEAD"))}
     tips = {name: commit for name, commit in tips.items() if "/exec/" not in name and "/celery/" not in name}
@@ -79,11 +80,11 @@ def in_history(mentioning: str = "") -> list[SharedRun]:
     versions = [(name, Version(commit, "dvc.lock", content)) for (name, commit), content in locks if content]
     versions += [("", version) for version in history("dvc.lock", f"{RESULTS}/*.dvc")]
     found = {run.md5: run for run in in_results()}
-    for tip, version in versions:
-        if version.path != "dvc.lock" or mentioning.encode() in version.content:
-            run = _parse(version, tip or f"commit {version.commit[:7]}")
-            if run and run.md5 not in found:
-                found[run.md5] = msgspec.structs.replace(run, is_tip=bool(tip))
+    for tip, (commit, path, content) in versions:
+        text = _predict_stage(content, mentioning) if mentioning and path == "dvc.lock" else content
+        run = text and _parse(Version(commit, path, text), tip or f"commit {commit[:7]}")
+        if run and run.md5 not in found:
+            found[run.md5] = msgspec.structs.replace(run, is_tip=bool(tip))
     return list(found.values())
 
 
@@ -107,6 +108,12 @@ def in_run_cache(mentioning: str) -> list[SharedRun]:
     texts = (file.read_bytes() for file in paths.dvc_cache(project_root()).glob("runs/*/*/*"))
     stages = (_load(text) for text in texts if b"opb.predict" in text and mentioning.encode() in text)
     return list(filter(None, (_from_stages(RUN_CACHE, None, stage, {}) for stage in stages)))
+
+
+def _predict_stage(lock: bytes, mentioning: str) -> bytes | None:
+    """A lock file cut down to that stage, since YAML is slow to parse and a history may have thousands."""
+    stage = _PREDICT_STAGE.search(lock)
+    return b"stages:\n" + stage[0] if stage and mentioning.encode() in stage[0] else None
 
 
 def _parse(version: Version, where: str) -> SharedRun | None:

@@ -22,6 +22,7 @@ CLOCK_GRAIN_NS = 2_000_000_000  # the coarsest that file systems have: FAT's
 # Size, modified, changed. The last notices a replacement that kept the old file's size and time (`cp -p`).
 Stamp = tuple[int, int, int]
 Known = dict[bytes, tuple[Stamp, str]]
+_to_json = json.JSONEncoder(sort_keys=True, default=msgspec.to_builtins).encode
 
 
 def digest(*values: object) -> str:
@@ -31,7 +32,7 @@ def digest(*values: object) -> str:
         if isinstance(value, bytes):
             total.update(b"bytes %d\n" % len(value) + value)
         else:
-            total.update(json.dumps(value, sort_keys=True, default=msgspec.to_builtins).encode() + b"\n")
+            total.update(_to_json(value).encode() + b"\n")
     return total.hexdigest()
 
 
