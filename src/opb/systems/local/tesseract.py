@@ -17,7 +17,9 @@ from opb.systems.contract import Call, Reading
 from opb.systems.failures import PageFailed
 from opb.systems.labels import Layout
 from opb.systems.local.base import LocalParser
+from opb.util.hashing import file_hashes
 
+STOCK_LANGUAGE = re.compile(r"[a-z]{3}(_(sim|tra|latn|cyrl|old|vert))*")
 INSTALL = "`apt install tesseract-ocr`, `brew install tesseract` or `winget install UB-Mannheim.TesseractOCR`"
 
 
@@ -29,6 +31,14 @@ class Tesseract(LocalParser, frozen=True):
     def versions(self) -> dict[str, str | None]:
         words = tesseract_says("--version").split()
         return {"tesseract": words[1] if words else None}
+
+    def identity(self, request: str) -> dict[str, Any]:
+        """Language data that is not a release's own may have been trained on since."""
+        is_stock = all(map(STOCK_LANGUAGE.fullmatch, self.language.split("+"))) and "TESSDATA_PREFIX" not in os.environ
+        if is_stock or not (folder := language_folder(self.name, self.language)):
+            return super().identity(request)
+        files = [Path(folder, f"{language}.traineddata") for language in self.language.split("+")]
+        return super().identity(request) | {"data": file_hashes(files)}
 
     def prepare(self) -> None:
         language_folder(self.name, self.language)
