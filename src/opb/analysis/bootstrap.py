@@ -4,6 +4,7 @@ Each document's passes and tests are counted once; a resample only weighs those 
 the resamples of a slice are one product of matrices. `site/assets/ranking.js` follows the same rule in the browser.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -90,8 +91,16 @@ class Bootstrap:
         counted = self.verdicts.counted
         if not parts:
             return [None] * len(counted)
-        resampled, tests = [self._resample(part, counted) for part in parts], np.any(parts, axis=0)
-        return [self._score(resampled, run, tests, counted[run]) for run in range(len(counted))]
+        tests, evidence = np.any(parts, axis=0), {}
+        scores: list[Score | None] = []
+        for taken, (score, low, high) in zip(counted & tests, self._intervals(parts).T.tolist(), strict=True):
+            if math.isnan(score):
+                scores.append(None)
+                continue
+            if (key := np.packbits(taken).tobytes()) not in evidence:  # most runs take the same tests
+                evidence[key] = self._evidence(taken) | {"unsupported": int(np.count_nonzero(tests ^ taken))}
+            scores.append(Score(score=score, low=low, high=high, **evidence[key]))
+        return scores
 
     def headlines(self) -> list[Score | None]:
         scores = self.scores(*self.verdicts.headline_parts())
@@ -113,22 +122,20 @@ class Bootstrap:
         evidence = self._evidence(np.any(parts, axis=0) & shared)
         return lambda a, b: self._gap(resampled, a, b, evidence)
 
-    def _score(self, parts: Sequence[_Part], run: int, tests: Mask, counted: Mask) -> Score | None:
-        """Resampling cannot show a kind of document that a part lacks: three passes in three would give 100% to 100%.
+    def _intervals(self, masks: Sequence[Mask]) -> Floats:
+        """A row of scores, then of lower and of upper ends, with a column for each run.
 
-        So each part's own interval reaches at least as far as the documents that could have been missed would take it.
+        Resampling cannot show a kind of document that a part lacks: three passes in three would give 100% to 100%. So
+        each part's own interval reaches at least as far as the documents that could have been missed would take it.
         """
-        shares = np.array([part.shares[run] for part in parts])
-        if np.isnan(shares).any():
-            return None
-        errors = np.array([part.errors[run] for part in parts])
-        unseen = self._unseen(np.array([part.documents[run] for part in parts]))
+        parts = [self._resample(mask, self.verdicts.counted) for mask in masks]
+        shares, errors = np.array([part.shares for part in parts]), np.array([part.errors for part in parts])
+        unseen = self._unseen(np.array([part.documents for part in parts]).clip(1))
         own = self._reach(errors)
+        together = self._reach(errors.mean(axis=0)) if len(parts) > 1 else own[:, 0]
         lacking = (np.array([shares * unseen, (1 - shares) * unseen]) ** 2 - own**2).clip(0).sum(axis=1)
-        down, up = np.sqrt(self._reach(errors.mean(axis=0)) ** 2 + lacking / len(parts) ** 2)
-        score, evidence = float(shares.mean()), self._evidence(tests & counted)
-        low, high, left_out = max(score - down, 0), min(score + up, 1), int(tests.sum()) - evidence["tests"]
-        return Score(score=score, low=float(low), high=float(high), unsupported=left_out, **evidence)
+        (down, up), scores = np.sqrt(together**2 + lacking / len(parts) ** 2), shares.mean(axis=0)
+        return np.array([scores, scores - down, scores + up]).clip(0, 1)
 
     def _gap(self, parts: Sequence[_Part], a: int, b: int, evidence: dict[str, Any]) -> Gap:
         """Two near copies differ on few documents, and a dataset that has too few of those makes them look nearer.

@@ -90,7 +90,7 @@ def leaderboard(field: Field, resampling: Resampling = DEFAULT) -> Leaderboard:
     return rank(grade_field(field), resampling)
 
 
-def rank(cohort: Cohort, resampling: Resampling = DEFAULT) -> Leaderboard:
+def rank(cohort: Cohort, resampling: Resampling = DEFAULT, *, with_slices: bool = True) -> Leaderboard:
     if not cohort.runs:
         return Leaderboard(None, None, 0, [], resampling, [], cohort.unranked)
     first = cohort.runs[0].summary
@@ -98,7 +98,8 @@ def rank(cohort: Cohort, resampling: Resampling = DEFAULT) -> Leaderboard:
     bootstrap = Bootstrap(cohort.verdicts if has_tests else _estimates(cohort), resampling)
     parts = _measures(bootstrap.verdicts) if has_tests else {ESTIMATE: [bootstrap.verdicts.counted[0]]}
     scores = {measure: bootstrap.scores(*masks) for measure, masks in parts.items() if measure != "headline"}
-    slices = {name: bootstrap.scores(mask) for name, mask in _slices(bootstrap.verdicts).items()} if has_tests else {}
+    sliced = _slices(bootstrap.verdicts) if has_tests and with_slices else {}
+    slices = {name: bootstrap.scores(mask) for name, mask in sliced.items()}
     if has_tests:
         scores = {"headline": bootstrap.headlines(), **scores}
     derivations = list(cohort.verdicts.labels("derivation"))

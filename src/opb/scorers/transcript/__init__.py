@@ -10,8 +10,7 @@ from opb.scorers.contract import Case, PageScore, Scorer
 
 class Transcript(Scorer):
     name = "transcript"
-    code = ("document", "unit_tests")
-    wording = ("unit_tests/explain",)
+    code = ("document",)
 
     def reads(self, run: OutputFolder, dataset: Dataset, rows: Sequence[Row]) -> dict[str, str]:
         return dataset.transcript_hashes(rows)

@@ -9,8 +9,8 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from opb.document.fold import normal_characters
+from opb.document.text import text_of
 from opb.scorers.contract import Case
-from opb.unit_tests.page import text_of
 
 # A character of a script written without spaces, a number with its sign and separators, or a word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
