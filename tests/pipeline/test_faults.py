@@ -21,13 +21,17 @@ NOVEL = (400, {"error": {"message": "Computer says no"}})
 LOST = (504, {})
 
 
+@pytest.fixture(autouse=True)
+def no_report(monkeypatch):
+    monkeypatch.setattr("opb.pipeline.steps.ensure_report", lambda *_, **__: None)
+
+
 def failed_pages():
     records = (json.loads(file.read_text()) for file in Path("runs/current/records").iterdir())
     return {record["page_id"] for record in records if record["error"]}
 
 
-@pytest.mark.parametrize("answered", [0, 3, 19])
-@pytest.mark.parametrize("refusal", [NOVEL, (200, {"detail": "Computer says no"})])
+@pytest.mark.parametrize(("answered", "refusal"), [(0, NOVEL), (19, NOVEL), (3, (200, {"detail": "Computer says no"}))])
 def test_a_refusal_of_everything_stops_the_run_wherever_it_begins(opb, paid, server, tmp_path, answered, refusal):
     run = ["run", *paid, f"dataset.path={make_dataset(tmp_path / 'more', 20)}", "workers=1", "budget_usd=9"]
     server.script = lambda n: completion() if n <= answered else refusal

@@ -32,8 +32,14 @@ def calls():
     return count
 
 
+@pytest.fixture(autouse=True)
+def no_report(monkeypatch):
+    monkeypatch.setattr("opb.pipeline.steps.ensure_report", lambda *_, **__: None)
+
+
 @pytest.fixture
-def program(opb, dataset):
+def program(opb, dataset, monkeypatch):
+    monkeypatch.setattr("opb.systems.command.Command.in_process", True)  # a worker takes a second to start
     for name, text in {"parse.sh": SCRIPT, "lib/helper.sh": "FIRST=harbour", "model/weights.txt": "dues"}.items():
         write(name, text)
     return ["run", "system=command", "system.command=sh parse.sh", f"dataset={dataset}", "workers=1"]
@@ -71,7 +77,7 @@ def test_an_unfinished_run_resumes_unless_its_parser_changed(opb, program, chang
     for name, text in change.items():
         write(name, text)
     assert f"{asked} to ask" in opb(*program)
-    assert calls() == asked
+    assert calls() == asked + (asked < 6)  # in this process, one page is also asked again as a check
 
 
 def test_a_script_that_is_edited_during_the_run_stops_it(opb, program):

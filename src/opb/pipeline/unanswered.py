@@ -12,7 +12,6 @@ import msgspec
 
 from opb.config.schema import Retry
 from opb.errors import OpbError
-from opb.inference.budget import MARGIN as MARGIN
 from opb.inference.budget import enough_for, unknown_price
 from opb.inference.replies import page_entries, requests_to_ask
 from opb.inference.reuse import Reuse
