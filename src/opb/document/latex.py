@@ -34,16 +34,16 @@ SIGNS = {
 _END = OPEN["cell"] + CLOSE["cell"] + OPEN["math"]  # no delimiter reaches across these
 _ENVIRONMENT = r"(?:equation|align(?:at|ed)?|gather(?:ed)?|multline|eqnarray|split|cases|array|[pbvB]?matrix)\*?"
 MATH = re.compile(
-    rf"""(?=[$\\{OPEN["math"]}])(?:
+    rf"""
       {OPEN["math"]} (?P<element>[^{CLOSE["math"]}]*+) {CLOSE["math"]}
-    | (?<!\\) \$\$ \s*+ \$\$ (?P<doubled>[^${_END}]++) \$\$ \s*+ \$\$
-    | (?<!\\) \$\$ (?P<display>(?:[^${_END}]++|\$(?!\$))++) \$\$
-    | (?<!\\) \\\[ (?P<brackets>(?:[^\\{_END}]++|\\[^][])*+) \\\]
-    | (?<!\\) \\\( (?P<parentheses>(?:[^\\{_END}]++|\\[^()])*+) \\\)
-    | (?P<environment>\\begin\{{(?P<name>{_ENVIRONMENT})\}} (?:[^\\{_END}]++|\\(?!(?:begin|end)\{{(?P=name)\}}))*+
-        \\end\{{(?P=name)\}})
-    | (?<!\\) \$ (?P<inline>(?:[^$\\\n{_END}]++|\\[^\n])++) \$
-    )""",
+    | \$ (?<!\\\$) (?: \$ \s*+ \$\$ (?P<doubled>[^${_END}]++) \$\$ \s*+ \$\$
+                    | \$ (?P<display>(?:[^${_END}]++|\$(?!\$))++) \$\$
+                    | (?P<inline>(?:[^$\\\n{_END}]++|\\[^\n])++) \$ )
+    | \\ (?: (?<!\\\\) \[ (?P<brackets>(?:[^\\{_END}]++|\\[^][])*+) \\\]
+           | (?<!\\\\) \( (?P<parentheses>(?:[^\\{_END}]++|\\[^()])*+) \\\)
+           | (?P<environment>begin\{{(?P<name>{_ENVIRONMENT})\}} (?:[^\\{_END}]++|\\(?!(?:begin|end)\{{(?P=name)\}}))*+
+             \\end\{{(?P=name)\}}) )
+    """,
     re.VERBOSE,
 )
 ARRAY_COLUMNS = re.compile(r"\\begin\{array\}\s*\{(?:[^{}]|\{[^{}]*+\})*+\}")  # KaTeX knows no `@{}` or `p{2cm}`
@@ -83,7 +83,7 @@ def find_formulas(marked: str) -> list[Formula]:
         if inline and _is_between_prices(inline, marked[found.end() : found.end() + 1]):
             searched = found.end() - 1
             continue
-        latex = _without_marks(found[found.lastgroup or 0].strip())
+        latex = _without_marks((found[0] if found["name"] else found[found.lastgroup or 0]).strip())
         while inner := DELIMITED.fullmatch(latex):
             latex = inner[inner.lastindex or 0].strip()
         display = found.lastgroup in ("display", "doubled", "brackets", "environment")
@@ -119,6 +119,8 @@ def _bare_lines(marked: str, start: int, end: int) -> list[Formula]:
 
 
 def _without_marks(latex: str) -> str:
+    if latex.isascii():
+        return latex
     for kind, sign in (("sup", "^{"), ("sub", "_{")):
         latex = latex.replace(OPEN[kind], sign).replace(CLOSE[kind], "}")
     return MARK.sub("", latex)
@@ -196,7 +198,7 @@ def for_katex(latex: str) -> str:
     """The same math without its number, and without spellings that KaTeX would take for something else."""
     if "\\\\" in latex and DOUBLED_COMMAND.search(latex) and not SINGLE_COMMAND.search(latex):  # as JSON writes it
         latex = latex.replace("\\\\", "\\")
-    if "\\" in latex:
+    if "\\tag" in latex or "eqno" in latex or "{array}" in latex:
         latex = ARRAY_COLUMNS.sub(r"\\begin{array}{c}", TAG.sub(" ", latex))
     if "\\_" in latex or "\\*" in latex:
         latex = ESCAPED.sub(lambda found: found[1] or found[2], latex)

@@ -56,11 +56,10 @@ TAG_OF_STYLE |= {"title": "h1", "section": "h2", "subsection": "h3"}
 BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 
 _PICTURE = r"(?:image|picture|photo(?:graph)?|figure|illustration|logo|chart|graph|diagram|icon|图片|图像)"
-DESCRIBED = re.compile(
-    rf"\[(?<![\\\]]\[){_PICTURE}(?: ?description| ?描述)?(?:[:：]| of | showing )([^\[\]]{{1,2000}}+)\](?![(\[])"
-    rf"|\n[*_> ]*+(?:image|picture|figure)(?: /page/\S++)? description[*_]*+:([^\n]++)",
-    re.IGNORECASE,
+DESCRIBED_IN_BRACKETS = re.compile(
+    rf"\[(?<![\\\]]\[)(?i:{_PICTURE}(?: ?description| ?描述)?(?:[:：]| of | showing ))([^\[\]]{{1,2000}}+)\](?![(\[])"
 )
+DESCRIBED_IN_A_LINE = re.compile(r"(?im)^[*_> ]*+(?:image|picture|figure)(?: /page/\S++)? description[*_]*+:([^\n]++)")
 # In `[Part A](10pts)` there is no address, and `[1]: Smith` is a reference.
 NO_LINK = re.compile(r"\](?:\((?![#/<)]|\.\.?/|url\)|link\)|[a-z]++:\S|[^\s()]*?\w\.[a-zA-Z]{2})|:)")
 LINE_OPENING = re.compile(
@@ -98,7 +97,9 @@ def to_html(markdown: str) -> str:
         text = re.sub(r"(?<!\\)`", r"\\`", text)
     if "\\" in text:
         text = _with_bare_latex_read(text, aside)
-    text = DESCRIBED.sub(lambda found: "\n" * bool(found[2]) + aside.keep(picture(found[1] or found[2])), "\n" + text)
+    text = DESCRIBED_IN_BRACKETS.sub(lambda found: aside.keep(picture(found[1])), text)
+    if "escription" in text:
+        text = DESCRIBED_IN_A_LINE.sub(lambda found: aside.keep(picture(found[1])), text)
     text = NO_LINK.sub(lambda found: "]\\" + found[0][1], with_emphasis_as_tags(with_text_escaped(text)))
     converted = (_in_html(part) if is_html else _blocks(part) for part, is_html in stretches(text) if part.strip())
     return aside.put_back("\n".join(converted))

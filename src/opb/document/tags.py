@@ -36,9 +36,9 @@ CLOSER = re.compile(r"</(?!t[dhr]>)([\w:-]++)")
 # These hold HTML up to their end. After any other block's tag, the next line is Markdown again.
 HOLD_HTML = "table|ul|ol|dl|p|h[1-6]|head"
 HTML_LINE = re.compile(
-    rf"\n[ \t]*+(?=</?(?:{'|'.join(sorted(BLOCK_TAGS))})(?![\w-])|<[^<>]++>[ \t]*+(?:\n|\Z))|(?=<table\b)", re.I
+    rf"\n[ \t]*+(?=</?(?i:{'|'.join(sorted(BLOCK_TAGS))})(?![\w-])|<[^<>]++>[ \t]*+(?:\n|\Z))|<(?=(?i:table)\b)"
 )
-HOLDER = re.compile(rf"<(/?)({HOLD_HTML})\b[^<>]*+>", re.IGNORECASE)
+HOLDER = re.compile(rf"<(?!/?t[dhr])(/?)((?i:{HOLD_HTML}))\b[^<>]*+>")
 UNCLOSED_TABLE_END = re.compile(r"\n[ \t]*+\n(?!\s*+</?t)|\Z")
 
 
@@ -78,7 +78,8 @@ def stretches(markdown: str) -> Iterator[tuple[str, bool]]:
     ends = _ends_of_holders(text) if "<" in text else None
     while ends is not None and (line := HTML_LINE.search(text, done)):
         yield text[done : line.start()], False
-        end, tail = line.end(), ""
+        start = line.start() if line[0] == "<" else line.end()
+        end, tail = start, ""
         line_end = _line_end(text, end)
         while holder := HOLDER.search(text, end, line_end):
             end = ends.get(holder.start(), holder.end())
@@ -86,7 +87,7 @@ def stretches(markdown: str) -> Iterator[tuple[str, bool]]:
                 end, tail = UNCLOSED_TABLE_END.search(text, end).start(), "</table>"  # type: ignore[union-attr]
             line_end = _line_end(text, end) if end > line_end else line_end
         done = line_end
-        yield text[line.end() : done] + tail, True
+        yield text[start:done] + tail, True
     yield text[done:], False
 
 

@@ -12,7 +12,7 @@ PAGE_LANGUAGES = ("markdown", "md", "gfm", "html", "xhtml")  # a fence of these 
 
 _THINK = "think|thinking|thought|reasoning|analysis|scratchpad"
 THOUGHT_TAG = re.compile(
-    rf"[<◁\[](?=.{{3}}[a-zA-Z_])\|?(?:(/|end_of_)|begin_of_)?(?i:{_THINK})\|?(?:[>▷]|(?<=THINK)\])"
+    rf"[<◁\[](?=[|/]{{0,2}}[a-zA-Z_]{{5}})\|?(?:(/|end_of_)|begin_of_)?(?i:{_THINK})\|?(?:[>▷]|(?<=THINK)\])"
 )
 ANSWER_TAG = re.compile(r"\A\s*+<(answer|output|transcription|markdown|md|ocr|result|document|page)>", re.I)
 SPECIAL_TOKEN = re.compile(

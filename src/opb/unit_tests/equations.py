@@ -125,7 +125,7 @@ def has_equation(page: Symbols, wanted: Symbols) -> bool:
     """Bold is hard to see in a script. It counts there only for an equation that has one letter both bold and plain."""
     if _has(page, wanted):
         return True
-    if latex.BOLD not in page.line and latex.BOLD not in wanted.line:
+    if (latex.BOLD not in page.line and latex.BOLD not in wanted.line) or not SCRIPT_TEXT.search(wanted.line):
         return False
     bold, plain = (set(letters.findall(wanted.line)) for letters in (BOLD_LETTER, PLAIN_LETTER))
     return bold.isdisjoint(plain) and _has(page.with_plain_scripts, wanted.with_plain_scripts)

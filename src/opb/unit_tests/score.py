@@ -10,6 +10,8 @@ from opb.document import latex
 from opb.document.html import Unreadable
 from opb.document.outputs import read_outputs
 from opb.errors import OpbError
+from opb.unit_tests.checks.text import Search
+from opb.unit_tests.explain.equation import prepare
 from opb.unit_tests.explain.place import Source, quoting_as_written
 from opb.unit_tests.gold import Test, check_tests
 from opb.unit_tests.page import Page
@@ -39,6 +41,7 @@ def score_pages(
     """The verdicts of several pages. Their math is rendered together, which is quicker than a page at a time."""
     if problems := check_tests(test for _, tests in pages for test in tests):
         raise OpbError(problems[0])
+    prepare(test.check.content.latex or "" for _, tests in pages for test in tests if isinstance(test.check, Search))
     taken = [(outputs, [test for test in tests if test.output_type not in unsupported]) for outputs, tests in pages]
     return [[page.verdict(test) for test in tests] for page, (_, tests) in zip(read_pages(taken), pages, strict=True)]
 

@@ -63,8 +63,8 @@ SEPARATOR = (
     r"\.(?<=0.)(?=0)|,(?<=0.)(?=0)|/(?<=0.)(?=0)|:(?<=0:)(?=00(?!0))"
     r"|/(?<=0 .)(?= 0)|\.(?<=0 .)(?= 0)|,(?<=0 .)(?= 0)"  # text layers often space a number out as 3 . 5
 )
-LEADING_POINT = r"\.(?<![aA0.].)(?=(0))"
-PART_OF_NUMBER = re.compile(f"{SIGN}|{SEPARATOR}|{LEADING_POINT}")
+LEADING_POINT = r"\.(?<![aA0.].)(?=0)"
+PART_OF_NUMBER = re.compile(f"({SIGN}|{SEPARATOR}|{LEADING_POINT})")
 # Those parts get a key and a shape of their own, so that the point of 3.5 is not the full stop of "3. 5".
 IN_NUMBER = {
     "-": ("\x01", "s"),
@@ -112,10 +112,19 @@ class Text:
         self._rare = beyond_ascii(self.chars)
         self.shape = _shape(self.chars, self._rare)
         self.key = fold.caseless(self.chars).replace("\n", " ").replace("\r", " ")  # what is compared
-        if parts := list(PART_OF_NUMBER.finditer(self.shape)):
-            keys, shapes = zip(*(IN_NUMBER["leading" if part[1] else part[0]] for part in parts), strict=True)
-            places = [part.start() for part in parts]
-            self.key, self.shape = _overwrite(self.key, places, keys), _overwrite(self.shape, places, shapes)
+        if "0" in self.shape and len(pieces := PART_OF_NUMBER.split(self.shape)) > 1:
+            self._mark_parts_of_numbers(pieces)
+
+    def _mark_parts_of_numbers(self, pieces: list[str]) -> None:
+        """`pieces` is the shape, split at each part of a number."""
+        key, at = [], 0
+        for index in range(1, len(pieces), 2):
+            end = at + len(pieces[index - 1])
+            is_leading = pieces[index] == "." and self.shape[end - 1 : end] != "0" and self.shape[end + 1] == "0"
+            part, pieces[index] = IN_NUMBER["leading" if is_leading else pieces[index]]
+            key += (self.key[at:end], part)
+            at = end + 1
+        self.key, self.shape = "".join(key) + self.key[at:], "".join(pieces)
 
     def __len__(self) -> int:
         return len(self.chars)
@@ -299,14 +308,6 @@ class Text:
                 is_note = not re.match("[aA0]", after) and not re.match("[-s]0", note)
             if is_note:
                 yield start, end
-
-
-def _overwrite(text: str, places: list[int], characters: Iterable[str]) -> str:
-    pieces, done = [], 0
-    for at, character in zip(places, characters, strict=True):
-        pieces += [text[done:at], character]
-        done = at + 1
-    return "".join(pieces) + text[done:]
 
 
 def as_written(key: str) -> str:

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
+from operator import itemgetter
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel, Levenshtein, Prefix
@@ -31,6 +33,7 @@ TOKEN = re.compile(
     r"|\\sqrt\s*\[[^\]]*+\]|(?P<symbol>\\[a-zA-Z]++(?!\s*\\(?:no)?limits)|\\[{}|%#]|[^\s{}^_&'~\\$])|\\?.",
     re.DOTALL,
 )
+ESCAPES = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", **{sign: "\\" + sign for sign in "{}%#&$_"}}
 
 Symbol = tuple[str, str]  # the scripts that it stands in, such as "^", and its letter with accents and font
 
@@ -43,26 +46,29 @@ def equation_not_found(source: str, page: Page, fold: Fold) -> Reason:
     formula, score = _nearest_formula(source, page)
     if formula and (not in_text or len(flat) > PROBE or score >= in_text.score - 25):
         theirs = _symbols(Symbols(latex.rendered(formula.latex, mend=True) or formula.latex, fold.equiv).line)
-        found, spot = formula.latex, Spot(page.document.marked, formula.start, formula.end)
-        said += f", nearest {quote(found)}"
+        spot = Spot(page.document.marked, formula.start, formula.end)
+        said += f", nearest {quote(formula.latex)}"
     elif in_text:
         start, end = in_text.dest_start, max(in_text.dest_end, in_text.dest_start + len(flat))
         margin = 2 * (line[start:end] == wanted.line)  # to show what it runs into
         start, end = max(start - margin, 0), min(end + margin, len(line))
         theirs, spot = _symbols(line[start:end]), page.symbols(fold).spot(start, end)
-        found = _as_latex(theirs)
+        formula = None
         said += f", nearest {quote(_written(theirs))}" + ("" if page.formulas else ", which is not written as math")
     else:
         lacking = "and nothing like it is there" if page.formulas else "but the output has no math"
         return Reason(f"{said}, {lacking}", None, Equations(latex.for_katex(source), ""))
     changes, difference = _difference(ours, theirs)
     wanted_marked = _marked(source, ours, {at for one, _ in changes for at in one})
-    found_marked = _marked(found, theirs, {at for _, other in changes for at in other})
+    differing = {at for _, other in changes for at in other}
+    found_marked = _marked(formula.latex, theirs, differing) if formula else _as_latex(theirs, differing)
     return Reason(f"{said}: {difference}", spot, Equations(wanted_marked, found_marked))
 
 
 def _nearest_formula(source: str, page: Page) -> tuple[latex.Formula | None, float]:
     """A formula like the wanted one as a whole, or a longer one that has a part like it."""
+    if not page.formulas:
+        return None, 0
     wanted = (latex.rendered(source) or "").replace(latex.THIN, "")
     lines = [(latex.rendered(it.latex, mend=True) or it.latex).replace(latex.THIN, "") for it in page.formulas]
     longer = {at: line for at, line in enumerate(lines) if len(line) > len(wanted)}
@@ -80,7 +86,7 @@ def _symbols(line: str) -> list[Symbol]:
             scripts += "^" if sign == SUP else "_"
         elif sign in (SUP_END, SUB_END):
             scripts = scripts[:-1]
-        elif symbols and unicodedata.category(sign) == "Mn":
+        elif sign > "\xff" and symbols and unicodedata.category(sign) == "Mn":
             symbols[-1] = (symbols[-1][0], symbols[-1][1] + sign)
         else:
             symbols.append((scripts, sign))
@@ -116,13 +122,15 @@ def _both_written(ours: list[Symbol], theirs: list[Symbol], one: range, other: r
 def _written(symbols: list[Symbol]) -> str:
     """Symbols as a person would type them: `x^{2}`, `ℝ`."""
     pieces = []
-    for scripts, group in groupby(symbols, key=lambda symbol: symbol[0]):
+    for scripts, group in groupby(symbols, key=itemgetter(0)):
         text = "".join(_in_its_font(sign) for _, sign in group).replace("\n", " \\\\ ")
         pieces.append("".join(f"{script}{{" for script in scripts) + text + "}" * len(scripts))
     return unicodedata.normalize("NFC", "".join(pieces))
 
 
 def _in_its_font(sign: str) -> str:
+    if len(sign) == 1:
+        return sign
     for font, font_name in zip(latex.FONTS, FONT_NAMES, strict=True):
         if font in sign:
             letter, accents = sign[0], sign[1:].replace(font, "")
@@ -134,10 +142,20 @@ def _in_its_font(sign: str) -> str:
     return sign
 
 
-def _as_latex(symbols: list[Symbol]) -> str:
-    escapes = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", **{sign: "\\" + sign for sign in "{}%#&$_"}}
-    escaped = [(scripts, escapes.get(sign[0], sign if sign[0].isalpha() else sign[0])) for scripts, sign in symbols]
-    return "".join("{}" * bool(it[0]) + _written(list(it[1])) for it in groupby(escaped, key=lambda it: it[0]))
+def _as_latex(symbols: list[Symbol], differing: set[int]) -> str:
+    """Plain text as LaTeX, with a mark around some of its symbols."""
+    signs = (ESCAPES.get(sign[0]) or _in_its_font(sign) for _, sign in symbols)
+    marked = [
+        (symbols[at][0], rf"{{\differs{{{sign}}}}}" if at in differing else sign) for at, sign in enumerate(signs)
+    ]
+    return "".join(
+        "{}" * bool(scripts) + _written(list(group)) for scripts, group in groupby(marked, key=itemgetter(0))
+    )
+
+
+def prepare(sources: Iterable[str]) -> None:
+    """Render the commands of some LaTeX in one call, so that no reason has to make its own."""
+    latex.render_all(latex.COMMAND.findall(" ".join(sources)))
 
 
 @lru_cache(maxsize=4096)
@@ -151,7 +169,7 @@ def _marked(source: str, symbols: list[Symbol], differing: set[int]) -> str:
     if not differing:
         return source
     tokens = [token for token in TOKEN.finditer(source) if token["symbol"]]
-    latex.render_all(token[0] for token in tokens if token[0][0] == "\\")
+    prepare([source])
     given = [(sign, token) for token in tokens for sign in _signs_of(token[0])]
     alignment = Indel.opcodes("".join(sign[0] for _, sign in symbols), "".join(sign for sign, _ in given))
     chosen = {

@@ -33,8 +33,9 @@ class Source:
             return None
         if (at := self._copy_of(text, start, end)) is not None:
             return at, at + end - start
-        before = reversed(list(WORD.finditer(text, max(start - NEAR, 0), start + 3)))
-        first, written_first = self._landmark(text, (word.span() for word in before if word.start() <= start)) or (0, 0)
+        backwards = WORD.finditer(text[max(start - NEAR, 0) : start][::-1])
+        before = ((start - word.end(), start - word.start()) for word in backwards)
+        first, written_first = self._landmark(text, before) or (0, 0)
         after = (word.span() for word in WORD.finditer(text, end, end + NEAR))
         last, written_last = self._landmark(text, after) or (len(text), len(self._written))
         found = _aligned(text[first:last], start - first, end - first, self._written[written_first:written_last])
