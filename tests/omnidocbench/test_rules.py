@@ -121,6 +121,13 @@ def test_any_jumble_of_markup_gets_scores():
         assert 0 <= scores["text_edit"] <= 1 and 0 <= scores["formula_cdm"] <= 1 and scores["table_teds"] <= 1
 
 
+def test_a_table_in_latex_is_read_as_a_table():
+    latex = (
+        r"\begin{table}\caption{Fees}\begin{tabular}{|l|r|}\hline Port & Fee \\ Leith & 12 \\ \end{tabular}\end{table}"
+    )
+    assert scored([TABLE], latex).scores["table_teds"] == 1
+
+
 def test_html_scores_as_the_same_page_in_markdown_does():
     gold = [("title", "Fees & dues"), FIRST, "1. Pay", "2. Sail", "$$a<b+1$$", TABLE]
     html = (

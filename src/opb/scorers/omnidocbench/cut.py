@@ -49,9 +49,11 @@ def cut(markdown: str) -> Pieces:
     page = re.sub("</?(?:html|body)>", "", page[:MOST_CHARACTERS])
     page = "\n\n".join(map(_without_described_math, page.split("\n\n")))
 
-    page = _blank(page, _outermost(page, _LATEX_TABLE, "end"))
+    spans = _outermost(page, _LATEX_TABLE, "end")
+    tables = [Item(TABLE, table, start) for start, end in spans for table in _as_html(page[start:end])]
+    page = _blank(page, spans)
     spans = _outermost(page, _HTML_TABLE, "/")
-    tables = [Item(TABLE, page[start:end], start) for start, end in spans]
+    tables += [Item(TABLE, page[start:end], start) for start, end in spans]
     page = _blank(page, spans)
 
     items: list[Item] = []
@@ -109,6 +111,13 @@ def _outermost(page: str, tags: re.Pattern[str], closing: str) -> list[tuple[int
                 spans.pop()
             spans.append((start, tag.end()))
     return spans
+
+
+def _as_html(latex_table: str) -> list[str]:
+    from opb.document.tables import with_tables_as_html  # few outputs need it
+
+    converted = with_tables_as_html(latex_table)
+    return [converted[start:end] for start, end in _outermost(converted, _HTML_TABLE, "/")[:1]]
 
 
 def _math(page: str) -> Iterator[tuple[int, int, str]]:
