@@ -144,7 +144,8 @@ def _joins(last: Word, word: Word, rules: Rules) -> bool:
         return False
     walled = rules.stands_between(last.end, word.start, -word.baseline - 0.3 * size)
     if gap > WIDEST_BETWEEN_NUMBERS and _NUMBER.fullmatch(last.text) and _NUMBER.fullmatch(word.text):
-        return bool(_THOUSANDS.fullmatch(f"{last.text} {word.text}")) and not walled
+        is_aside = word.text[0] == "(" and gap < 0.6  # as a standard error is
+        return not walled and (is_aside or bool(_THOUSANDS.fullmatch(f"{last.text} {word.text}")))
     return not walled
 
 

@@ -99,7 +99,7 @@ def _table(grid: Grid, found: Heads) -> Table:
         near = above and first.y - above.lines[-1].y < max(1.7 * first.size, 1.3 * usual_drop)
         for number, cell in row.cells.items():
             cell.heading = headings.get(number) if cell.is_value or number not in grid.number_columns else None
-            if above and near and number in above.cells:
+            if above and near and number in above.cells and above.cells[number].is_value == cell.is_value:
                 cell.link("up", above.cells[number])
             if number - 1 in row.cells and _are_neighbours(grid, number, row.cells[number - 1], cell):
                 cell.link("left", row.cells[number - 1])
@@ -144,6 +144,11 @@ def _doubt_what_may_be_one_row(grid: Grid, upper: Row, lower: Row) -> None:
         for number in (above.cells.keys() & below.cells.keys()) - above.values() - below.values():
             if not grid.has_room(above, below, number) and not grid.has_rule(above, below):
                 doubted += [upper.cells.get(number), lower.cells.get(number)]
+    # Words on a line with no label may go on from the cells above.
+    if 0 not in below.cells and below.cells.keys() - below.values() and not grid.has_rule(above, below):
+        doubted += [
+            row.cells.get(number) for row in (upper, lower) for number in above.cells.keys() & below.cells.keys()
+        ]
     # A row of numbers in brackets may be the second lines of the cells above.
     bracketed = [sum(cell.text[0] in "([" for cell in row.cells.values()) for row in (upper, lower)]
     if (0 not in below.cells and bracketed[1] > len(lower.cells) / 2) or bracketed[1] >= 3 + bracketed[0]:
@@ -158,6 +163,8 @@ def _are_neighbours(grid: Grid, number: int, left: Cell, cell: Cell) -> bool:
     first, last = grid.lines[0], grid.lines[-1]
     top = (cell.heading.chunks[0].y if cell.heading else first.y) - first.size
     if any(start <= stray.middle <= end for line in grid.lines if line.y > top for stray in line.strays):
+        return False
+    if not cell.is_value and regions.across_a_border(left.chunks[-1], cell.chunks[0], grid.rules):
         return False
     y = cell.chunks[0].y - 0.3 * first.size
     is_ruled = grid.rules.stands_between(grid.columns[0].right, start, y)

@@ -112,10 +112,20 @@ def _ruled_together(one: Chunk, other: Chunk, rules: Rules) -> bool:
     return len(heights) >= 3 and 0 < at < len(heights) and heights[at] - heights[at - 1] < TALLEST_ROW * one.size
 
 
+def across_a_border(one: Chunk, other: Chunk, rules: Rules) -> bool:
+    """Whether a rule between them is the side of a table or a box, since no rule runs along both."""
+    reach = FURTHEST_OVER_RULE * one.size
+    if not rules.stands_between(one.right, other.left, one.y - 0.3 * one.size):
+        return False
+    return not rules.over(one.right - one.size, other.left + one.size, one.y - reach, one.y + reach)
+
+
 def _apart(one: Chunk, other: Chunk, rules: Rules) -> bool:
     """Whether two chunks may be in different columns of the page. Nothing but a rule can say that they are not."""
     if other.is_value:
         return False
+    if across_a_border(one, other, rules):
+        return True
     if one.is_value:
         near = one.y - 10 * one.size, one.y + 10 * one.size
         return bool(rules.over(one.left, one.right, *near)) and not rules.over(one.right, other.left, *near)

@@ -37,6 +37,9 @@ def find(chunks: Sequence[Chunk], rules: Rules) -> list[Table]:
         if frame := _frame(chunk, rules):
             held[frame].append(chunk)
     cells = {frame: Cell(lines(inside)) for frame, inside in held.items()}
+    x, y = np.array([(chunk.middle, chunk.y - 0.3 * chunk.size) for chunk in chunks]).T
+    for (left, top, right, bottom), cell in cells.items():  # a highlight's edges can hide the frame from a line
+        cell.sure &= int(np.count_nonzero((left < x) & (x < right) & (top < y) & (y < bottom))) == len(cell.chunks)
     groups = connected(_touching(list(cells), rules))
     tables = (_table({frame: cells[frame] for frame in sorted(group, key=_reading_order)}) for group in groups)
     return [table for table in tables if table]

@@ -44,7 +44,7 @@ class Finder:
         self.key = "".join(keys)
         self.word_at = [number for number, key in enumerate(keys) for _ in key]
 
-    def copies(self, text: str) -> list[Place]:
+    def copies(self, text: str, *, inside_words: bool = False) -> list[Place]:
         """For each copy of a text, a box for each of its lines. A long text that is not there takes the nearest."""
         key = squeezed(text)
         spans: list[tuple[int, int]] = []
@@ -52,9 +52,9 @@ class Finder:
             spans.append((start, start + len(key)))
         if whole := [span for span in spans if all(map(self._is_edge, span))]:
             spans = whole
-        elif len(key) < SHORTEST_LOOSE:
+        elif len(key) < SHORTEST_LOOSE and not inside_words:
             spans = []
-        elif not spans and len(self.key) > len(key):
+        elif not spans and len(self.key) > len(key) >= SHORTEST_LOOSE:
             near = fuzz.partial_ratio_alignment(key, self.key, score_cutoff=80)
             spans = [(near.dest_start, near.dest_end)] if near else []
         return [tuple(self._lines(*span)) for span in spans]

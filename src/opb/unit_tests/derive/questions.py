@@ -59,7 +59,8 @@ def _placed(test: Json, finder: Finder) -> Json:
         return test
     listed = (one for value in args.values() for one in (value if isinstance(value, list) else [value]))
     unplaced = [one for one in listed if isinstance(one, dict) and "place" not in one and {"text", "number"} & {*one}]
-    found = [(one, copies) for one in unplaced if (copies := finder.copies(one.get("text") or one["number"]))]
+    found = [(one, finder.copies(one.get("text") or one["number"], inside_words=True)) for one in unplaced]
+    found = [(one, copies) for one, copies in found if copies]
     if test["test_type"] == "table_cell" and found:
         chosen = in_line([copies for _, copies in found])
     else:
