@@ -72,6 +72,13 @@ def test_a_blank_column_parts_its_neighbours(tmp_path):
     assert "table_cell" not in page.failed_types(html(rows))
 
 
+def test_line_numbers_beside_a_table_are_no_column_of_it(tmp_path):
+    numbers = "".join(text([str(11 + row)], x=20, y=586 - 20.3 * row) for row in range(5))
+    page = built(tmp_path, numbers + table(DUES, "head") + "50 600 m 50 498 l S ")
+    assert page.tests("table_cell")
+    assert "table_cell" not in page.failed_types(html(DUES))
+
+
 def test_a_white_bracket_is_not_asked_for(tmp_path):
     rows = [DUES[0], ["Leith", "1,204", r"56,310) Tj 1 g (\)"], *DUES[2:]]
     assert "table_cell" not in built(tmp_path, table(rows, "head")).failed_types(html(DUES))

@@ -28,6 +28,7 @@ def test_prose_gives_tests_that_each_fault_fails(tmp_path):
     assert page.wanted("number") == ["12,480"]
     assert page.transcript_file().read_text() == "\n".join(PROSE) + "\n"
     assert page.failed_types(LEFT) == set()
+    assert page.failed_types("") >= {"present", "no_excess_repeats", "no_invented_text"}
     assert page.failed_types(LEFT.replace("12,480", "12,430")) == {"present"}
     assert page.failed_types(f"{LEFT} {LEFT}") == {"repeat", "no_excess_repeats"}
     assert page.failed_types(f"{LEFT} {RIGHT}") == {"no_invented_text"}

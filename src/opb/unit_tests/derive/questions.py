@@ -137,10 +137,13 @@ def _whole_page(source: Evidence, optional: str) -> Iterator[Question]:
         yield Question("repeat", {"content": arg(Passage(word)), "count": {"value": counts[word]}}, scripts(word))
     if letters(source.text) >= 100:
         content, *extra = ({"text": " ".join(text.split())} for text in (source.text, *source.also))
-        yield Question("no_excess_repeats", {"content": dict(content)}, source.scripts)
+        needs_text = {"needs_text": {"value": True}}  # or an empty output would pass
+        yield Question("no_excess_repeats", {"content": dict(content), **needs_text}, source.scripts)
         if not source.equations:
             run = {"run": {"value": INVENTED_RUN + source.may_lack}} if source.may_lack else {}
-            yield Question("no_invented_text", {"content": content, "extra": extra, **run}, source.scripts)
+            yield Question(
+                "no_invented_text", {"content": content, "extra": extra, **run, **needs_text}, source.scripts
+            )
 
 
 def _excerpts(passage: Passage) -> list[Passage]:
