@@ -55,7 +55,7 @@ function navigation(state) {
 async function content(state) {
   try {
     if (!SYSTEMS.length) return overview(state);
-    if (IN_REVIEW) await Promise.all([load("editor"), load("picking")]).then(() => catchUp(state));
+    if (IN_REVIEW) await Promise.all(["editor", "form", "picking"].map(load)).then(() => catchUp(state));
     await loadIndex();
     if (!VIEWS.has(state.view)) throw new Error(`This report has no view "${state.view}".`);
     return await VIEWS.get(state.view)(state);

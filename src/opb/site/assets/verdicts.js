@@ -24,7 +24,8 @@ async function testAddress(state, test) {
 
 async function wantedText(test, typeset = true) {
   const { wanted, latex } = await aboutTest(test);
-  if (!latex) return sentence(capital(wanted ?? labelName(labelOf("type", test))));
+  if (!latex)
+    return sentence(capital(wanted?.replace(' "" ', " the marked region ") ?? labelName(labelOf("type", test))));
   await loadKatex();
   return [capital(wanted.replace(/\s*".*/s, "")), typeset && [" ", equation(latex)]];
 }

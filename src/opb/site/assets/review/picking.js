@@ -3,6 +3,8 @@
 
 const SMALLEST_REGION = 0.004; // of the page's width and height: anything less is a click
 
+let picking; // while a form is open: what takes a choice made on the page or in an output
+
 const holds = ([left, top, right, bottom], [x, y]) => left <= x && x <= right && top <= y && y <= bottom;
 
 /** The text of some words of the page, and a box for each of their lines. */
