@@ -12,7 +12,13 @@ from builder import pdfs
 
 from opb.dataset.manifest import Row, write_manifest
 
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+]
 
 ARABIC = "تصل السفينة عند الفجر"
 FARES = [["Port", "Adult", "Child"], ["Oban", "2,500", "500"], ["Wick", "500", "250"]]
@@ -73,11 +79,15 @@ def program(*names):
     return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"needs {names[0]} on PATH")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # no wider, since other tests cannot start an event loop while Playwright's runs
 def chromium():
     path = program("chromium", "google-chrome")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+    sync_api = pytest.importorskip("playwright.sync_api")
+    sync_api.expect.set_options(timeout=30_000)  # for a busy machine
+    with sync_api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+        yield browser
+        browser.close()
 
 
 class Firefox:

@@ -34,13 +34,15 @@ def harbour(tmp_path_factory):
     }
     for name, (words, price) in runs.items():
         file = make_run(folder / name, dataset, words, blocks=name != "plain") / "unit_tests/summary.json"
-        facts = {"usd_per_1000_pages": price, "latency": 1 / (price or 1), "about": {"made_tests": name == "twin"}}
+        facts = {"usd_per_1000_pages": price, "latency": 1 / (price or 1)}
         file.write_text(json.dumps(json.loads(file.read_text()) | facts))
     make_run(folder / "ungraded", dataset, graded=False)
     cohort = grade_field(Field([folder / name for name in [*runs, "ungraded"]]))
     names = [name.replace("careless", HOSTILE) for name in cohort.names()]
     cohort.names = lambda: names
-    write_report(cohort, rank(cohort), folder / "out", math.inf)
+    board = rank(cohort)
+    board.systems[2].made_tests = True
+    write_report(cohort, board, folder / "out", math.inf)
     return folder, cohort
 
 

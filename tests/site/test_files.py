@@ -1,5 +1,6 @@
 import json
 import math
+import random
 
 import pytest
 from analysis.made_up_runs import make_dataset, make_run, write_site
@@ -7,12 +8,15 @@ from analysis.made_up_runs import make_dataset, make_run, write_site
 from opb.analysis.field import Field, grade_field
 from opb.analysis.leaderboard import rank
 from opb.cli import main
+from opb.dataset.manifest import Row
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
 from opb.grading.ensure import ensure_graded
 from opb.runs.folder import Origin
 from opb.runs.opening import open_folder
+from opb.runs.outputs import Source
 from opb.runs.run import Settings
+from opb.site.outputs import shown
 from opb.site.report import write_report
 from opb.util.files import write_json
 
@@ -74,3 +78,15 @@ def test_a_new_report_replaces_the_old_and_nothing_else(dataset, tmp_path):
     with pytest.raises(OpbError, match="not opb's"):
         write_site(runs, out)
     assert (out / "leaderboard.csv").read_text() == "mine"
+
+
+def test_a_place_marks_the_same_text_once_addresses_are_taken_out(tmp_path):
+    chance, pieces = random.Random(0), ["![a](https://x.example/long.png)", "![]()", "<img src=x.example>", "😀", " w "]
+    for _ in range(50):
+        before, after = ("".join(chance.choices(pieces, k=6)) for _ in "ab")
+        (tmp_path / "page.md").write_text(f"{before}HERE{after}", encoding="utf-8")
+        place = {"output": "markdown", "start": len(before), "end": len(before) + 4}
+        source = Source(Row("page", "page", "", "", "", ()), tmp_path, ("page.md",))
+        output = shown(source, {0: {"result": "fail", "place": place}})
+        moved = output["verdicts"][0]["place"]
+        assert output["markdown"][moved["start"] : moved["end"]] == "HERE" and "x.example" not in str(output)

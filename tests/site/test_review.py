@@ -10,7 +10,7 @@ from builder import pdfs
 
 from opb.analysis.bootstrap import DEFAULT
 from opb.analysis.field import Field, grade_field
-from opb.analysis.leaderboard import leaderboard
+from opb.analysis.leaderboard import rank
 from opb.builder.builder import build
 from opb.cli import main
 from opb.dataset.sources import open_dataset
@@ -67,7 +67,7 @@ def test_saves_write_only_gold_and_give_the_scores_that_grading_gives(tmp_path):
     save(review, "add", "p00", test=wanting("windlass"))
     changed = [file.name for file, content in contents(tmp_path).items() if before.get(file) != content]
     assert sorted(changed) == ["p00.json", "p01.json", "p02.json", "p04.json"]
-    assert first.systems != review.board.systems == leaderboard(Field(runs)).systems
+    assert first.systems != review.board.systems == rank(grade_field(Field(runs)), with_slices=False).systems
     for _ in changed:
         review.undo()
     assert contents(dataset).items() <= before.items() and review.board == first

@@ -100,6 +100,14 @@ class ReportData:
                 self.sources[run] = {own.row.page_id: own for own in graded.folder.sources(graded.dataset, self.rows)}
         return self.sources[run].get(row.page_id)
 
+    def lines(self, run: int, scorer: str, row: Row) -> list[Json]:
+        if (run, row.page_id) in self.regraded:
+            return self.regraded[run, row.page_id]
+        with suppress(OSError, msgspec.DecodeError):  # which costs the report only the reasons
+            file = details_file(self.runs[run].folder.path / scorer, row.page_id)
+            return msgspec.json.Decoder(dict).decode_lines(file.read_bytes())
+        return []
+
     @cached_property
     def reviewed(self) -> dict[str, set[str]]:
         """By page, the ids of the tests that someone has reviewed."""
@@ -142,7 +150,7 @@ class ReportData:
     def _tests(self, page: int) -> list[Json]:
         row, keys = self.rows[page], self._keys[self._span(page)]
         gold = _described(self.dataset, row) if self.dataset and keys else {}
-        official = self._lines(0, self.scorer, row) if self.scorer != UNIT_TESTS else []
+        official = self.lines(0, self.scorer, row) if self.scorer != UNIT_TESTS else []
         own_words = {
             (self.scorer, line["test_id"]): {"wanted": line["wanted"]} for line in official if "wanted" in line
         }
@@ -155,18 +163,10 @@ class ReportData:
         lines = {
             number[key]: line
             for scorer in (self.verdicts if has_news else ())
-            for line in self._lines(run, scorer, row)
+            for line in self.lines(run, scorer, row)
             if (key := (scorer, line["test_id"])) in number
         }
         return shown(self.source(run, row), lines)
-
-    def _lines(self, run: int, scorer: str, row: Row) -> list[Json]:
-        if (run, row.page_id) in self.regraded:
-            return self.regraded[run, row.page_id]
-        with suppress(OSError, msgspec.DecodeError):  # which costs the report only the reasons
-            file = details_file(self.runs[run].folder.path / scorer, row.page_id)
-            return msgspec.json.Decoder(dict).decode_lines(file.read_bytes())
-        return []
 
 
 def write_chunks(data: ReportData, folder: Path) -> None:

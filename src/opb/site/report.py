@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from opb.analysis import tables
 from opb.analysis.bootstrap import THIN
@@ -57,12 +58,12 @@ def assets() -> dict[str, Path]:
 
 
 def settings(cohort: Cohort, board: Leaderboard) -> Json:
-    """What the browser knows as `REPORT`."""
+    """What the browser knows as `REPORT`. It works out the slices itself, since they follow the chosen tags."""
     folders = [
         f"runs/{r.folder.name}" if r.folder.path.name == CURRENT else public_path(r.folder.path) for r in cohort.runs
     ]
     return {
-        "board": msgspec.to_builtins(board),
+        "board": msgspec.to_builtins(replace(board, systems=[replace(each, slices={}) for each in board.systems])),
         "names": cohort.names(),  # in the order of the data files
         "runs": shlex.join(folders),
         "measures": MEASURES,

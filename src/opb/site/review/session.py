@@ -75,6 +75,7 @@ class Review:
         current = self.dataset.gold_hashes(self.data.rows)
         changed = [row for row in self.data.rows if current[row.page_id] != self._versions[row.page_id]]
         self._versions = current
+        self._grade(self.data.rows[0], {"tests": []})  # which finds every run's outputs, or else fails now
         self._take({row: self._grade(row, self.dataset.gold(row)) for row in changed})
 
     def page(self, page_id: str) -> Json:
@@ -116,7 +117,7 @@ class Review:
             raise OpbError("there is nothing to undo")
         last = self.saved[-1]
         try:
-            self._replace(last.row, last.after, last.before)
+            self._replace(last.row, self._expect(last.row, _version(last.after)), last.before)
         except Conflict:  # none of this file's edits can be undone any more
             self.saved = [each for each in self.saved if each.row != last.row]
             raise
@@ -132,8 +133,8 @@ class Review:
         return read_bytes(self.dataset.files.path(row.gt_path), MAX_GOLD_BYTES)
 
     def _expect(self, row: Row, version: str) -> bytes:
+        self._catch_up(row)
         if _version(content := self._read(row)) != version:
-            self._catch_up(row)
             raise Conflict(f"{row.gt_path} has changed on disk, so nothing was written. It is now shown as it is.")
         return content
 
@@ -145,12 +146,26 @@ class Review:
 
     def _replace(self, row: Row, before: bytes, after: bytes) -> None:
         """Grading comes first, so that only sound gold is written."""
-        lines = {row: self._grade(row, msgspec.json.decode(after.decode("utf-8-sig")))}
+        lines = {row: self._regrade(row, *(msgspec.json.decode(each.decode("utf-8-sig")) for each in (before, after)))}
         verdicts = self._verdicts_with(lines)
         self._expect(row, _version(before))
         write_atomic(self.dataset.files.path(row.gt_path), after, durable=True)
         self._versions[row.page_id] = _version(after)
         self._take(lines, verdicts)
+
+    def _regrade(self, row: Row, before: Json, after: Json) -> Lines:
+        """Tests that are as they were keep their verdicts."""
+        self.dataset.parse(row, after)
+        runs = range(len(self.cohort.runs))
+        known = [{line["test_id"]: line for line in self.data.lines(run, UNIT_TESTS, row)} for run in runs]
+        changed = [
+            test
+            for test in after["tests"]
+            if test not in before["tests"] or not all(str(test["id"]) in own for own in known)
+        ]
+        for own, new in zip(known, self._grade(row, after | {"tests": changed}), strict=True):
+            own.update((line["test_id"], line) for line in new)
+        return [[own[str(test["id"])] for test in after["tests"]] for own in known]
 
     def _grade(self, row: Row, gold: Json) -> Lines:
         draft, lines = _Draft(self.dataset, row, gold), []
@@ -190,7 +205,7 @@ class Review:
         for row, lines in pages.items():
             self.data.regraded |= {(run, row.page_id): own for run, own in enumerate(lines)}
             self.data.reviewed[row.page_id] = reviewed_in(self.dataset.gold(row))
-        self.board = rank(self.cohort, self.resampling)
+        self.board = rank(self.cohort, self.resampling, with_slices=False)
 
 
 def _version(content: bytes) -> str:
