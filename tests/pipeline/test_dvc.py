@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 import yaml
-from pipeline.support import TEXT, Shell, add_page, as_set, completion, stages_run, wait_until, write_gold
+from pipeline.support import TEXT, Shell, as_set, completion, stages_run, wait_until, write_gold
 
 from opb.config import loader as config
 from opb.config import stamp
@@ -240,8 +240,8 @@ def test_a_tracked_dataset_and_its_runs_follow_git(workspace, paid, server, data
     (tmp_path / "remote").rename(tmp_path / "unmounted")
     assert "reuse_shared=false" in opb("run", *paid, fails=True)
     (tmp_path / "unmounted").rename(tmp_path / "remote")
-    opb("run", *paid)
-    assert server.calls == 5 + 2  # the other four pages are in the commit before
+    opb("run", *paid, "rows.sample=5")
+    assert server.calls == 5 + 1  # the other four pages are in the commit before
     assert f"kept as runs/{first['run']}" in opb("collect")
     provenance = json.loads(Path("runs", first["run"], "provenance.json").read_text())
     assert provenance["commit"] == workspace("git", "rev-parse", "first").strip()
@@ -252,12 +252,9 @@ def test_a_tracked_dataset_and_its_runs_follow_git(workspace, paid, server, data
     # As after `dvc gc --cloud`, with the answers in the store and nothing to say that they are.
     for gone in (tmp_path / "remote/files", "runs", Path(os.environ["OPB_STORE"], "adopted")):
         shutil.rmtree(gone)
-    Path("data/ours/manifest.jsonl").unlink()
-    shutil.copyfile(dataset / "manifest.jsonl", "data/ours/manifest.jsonl")
-    add_page(Path("data/ours"), 6)
     teammate("git", "tag", "old", "HEAD~1")
     opb("run", *paid)
-    assert server.calls == 8
+    assert server.calls == 7
 
 
 def test_a_teammate_pulls_experiments_and_the_run_cache_from_s3(workspace, paid, server, tmp_path, opb, monkeypatch):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from opb.analysis.graded import Datasets, GradedRun, bring_up_to_date
+from opb.analysis.graded import Datasets, GradedRun, bring_all_up_to_date
 from opb.analysis.names import names_of
 from opb.analysis.verdicts import Verdicts, read_verdicts
 from opb.dataset.dataset import Dataset
@@ -122,11 +122,12 @@ def grade_field(field: Field) -> Cohort:
     outdated = _outdated(folders, datasets)
     if field.folders and len(outdated) == len(folders):  # named on purpose, so ranked on the pages that they have
         outdated = {run: change for run, change in outdated.items() if change.replaced}
-    for folder in folders:
-        try:
-            graded += [] if folder in outdated else [bring_up_to_date(folder, datasets)]
-        except OpbError as error:
-            ungraded[folder.path] = error
+    folders = [folder for folder in folders if folder not in outdated]
+    for folder, result in zip(folders, bring_all_up_to_date(folders, datasets), strict=True):
+        if isinstance(result, OpbError):
+            ungraded[folder.path] = result
+        else:
+            graded.append(result)
     succeeded = {lineage(run.folder) for run in graded if outdated and isinstance(run.folder, Run)}
     return Cohort(graded, ungraded, {run.path: why for run, why in outdated.items() if lineage(run) not in succeeded})
 
