@@ -61,12 +61,13 @@ def test_the_readme_works_in_a_scratch_clone(tmp_path):
 
 
 def test_an_edit_reruns_what_it_touches_and_a_retry_is_never_undone(workspace, paid, server, dataset):
-    server.script = lambda n: (500, {}) if n <= 5 else completion()
+    release = server.hold_after(5)
     preset = workspace.folder / "conf/experiment/slow.yaml"
     preset.parent.mkdir()
     preset.write_text("# @package _global_\nworkers: 1")
-    workspace("opb", "params", *paid, "+experiment=slow")
+    workspace("opb", "params", *paid, "+experiment=slow", "timeout=3")
     workspace("dvc", "repro")
+    release.set()
     assert workspace.summary()["failed"]["system"] == 1
 
     write_gold(dataset, "p1", TEXT)
@@ -74,11 +75,11 @@ def test_an_edit_reruns_what_it_touches_and_a_retry_is_never_undone(workspace, p
 
     workspace("dvc", "exp", "run", *as_set([*paid, "retry_failed=true"]))
     workspace("dvc", "exp", "run", *as_set([*paid, "+experiment=slow"]))
-    assert (workspace.summary()["coverage"], server.calls) == (1, 11)
+    assert (workspace.summary()["coverage"], server.calls) == (1, 7)
     shutil.rmtree(os.environ["OPB_STORE"])
     shutil.rmtree(workspace.folder / "runs")
     workspace("dvc", "repro")  # as a teammate would, whose run cache has the failure too
-    assert (workspace.summary()["coverage"], server.calls) == (1, 11)
+    assert (workspace.summary()["coverage"], server.calls) == (1, 7)
 
     preset.write_text("# @package _global_\nworkers: 2")
     assert "opb params +experiment=slow" in workspace("dvc", "repro", fails=True)

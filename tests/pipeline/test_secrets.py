@@ -70,8 +70,8 @@ def test_a_command_gets_its_secret_as_one_word_and_cannot_echo_it(opb, dataset, 
     command = f"system.command={Path(sys.executable).as_posix()} parse.py --password ${{oc.env:PW}}"
     printed = opb("run", "system=command", command, f"dataset={dataset}", "rows.limit=2", "workers=1")
     assert opb.summary()["headline"] == 0.5
-    assert "0123456789" not in printed
-    assert files_with("0123456789", "runs", os.environ["OPB_STORE"]) == []
+    assert "8675309421" not in printed
+    assert files_with("8675309421", "runs", os.environ["OPB_STORE"]) == []
 
 
 @pytest.mark.parametrize(
