@@ -124,6 +124,8 @@ class _Run:
                 return False
             return not opener.after.isspace() or (_opens_line(self.text, opener.start) and self.after.isspace())
         is_glued = (opener.before.isalnum() or opener.before == ")") and (self.after.isalnum() or self.after == "(")
+        if self.left == 2 and is_glued and all(map(_is_plain, opener.before + opener.after + self.before + self.after)):
+            return " " not in self.text[opener.end : self.start]  # else it is letters hidden in two words
         if self.left == 1 and is_glued:  # a product, as in 5cm*3cm*2cm
             between = self.text[opener.end : self.start]
             return len(between) > 1 and between.isalpha() and not _is_plain(opener.before)

@@ -66,7 +66,7 @@ FAMILIES = (
 )
 STANDS_FOR = {member: family[0] for family in FAMILIES for member in family[1:]}
 # In an equation these are different symbols, but a text's writer takes whichever is at hand.
-ALIKE_IN_TEXT = {"∑": "Σ", "∏": "Π", "∅": "Ø", "⌀": "Ø", "⋯": "…", "∙": "•"}
+ALIKE_IN_TEXT = {"∑": "Σ", "∏": "Π", "∅": "Ø", "⌀": "Ø", "⋯": "…", "∙": "•", "⋄": "◇"}
 
 # Format characters, variation selectors, fillers and the Arabic stretch.
 INVISIBLE = re.compile(
@@ -220,6 +220,8 @@ def mark_scripts(marked: str, sample: str) -> str:
         marked = SCRIPT.sub(lambda run: mark("sub" if run[1] is None else "sup", run[0]), marked)
     if "^" in marked:
         marked = CARET.sub(lambda found: mark("sup", found[1] or found[2]), marked)
+    if "_{" in marked:
+        marked = re.sub(r"(?<=\w)_\{([^{}\n]{1,40})\}", lambda found: mark("sub", found[1]), marked)
     return marked.replace(CLOSE["sup"] + OPEN["sup"], "").replace(CLOSE["sub"] + OPEN["sub"], "")
 
 

@@ -56,6 +56,7 @@ ESCAPED = re.compile(r"\\(?<!\\\\)(\*|_(?=[{\\]|[^\W_](?![a-z])))|(\\(?:text|mat
 # A command for one symbol, such as the `\pm` of "3.4 \pm 0.2", and no part of a file's path.
 LONE_COMMAND = re.compile(r"\\(?<![^\W\d]\\)(?<![:\\.]\\)[a-zA-Z]{2,}+(?![\\{_^]|\.\w)")
 COMMAND = re.compile(r"\\[a-zA-Z]+")
+SPACE_IN_NUMBER = re.compile(r" (?<=\d )(?<![\^_]\d )(?=\d{3}(?!\d))")
 DOUBLED_COMMAND = re.compile(r"\\\\[a-zA-Z]{3}")
 SINGLE_COMMAND = re.compile(r"(?<!\\)(?:\\\\)*+\\[a-zA-Z]")
 LINE = re.compile(rf"[^\n\r{MARKS}]+")
@@ -202,6 +203,7 @@ def for_katex(latex: str) -> str:
         latex = ARRAY_COLUMNS.sub(r"\\begin{array}{c}", TAG.sub(" ", latex))
     if "\\_" in latex or "\\*" in latex:
         latex = ESCAPED.sub(lambda found: found[1] or found[2], latex)
+    latex = SPACE_IN_NUMBER.sub(r"\\,", latex)
     if "%" in latex:  # to TeX it starts a comment, but after a number, or on the last line, it means a percentage
         latex = re.sub(r"(?<!\\)%", r"\\%", re.sub(r"(?<![\\\d])(?<!\d )%[^\n]*+\n", " ", latex))
     return latex

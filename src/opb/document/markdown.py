@@ -25,7 +25,8 @@ _ENVIRONMENT = r"(?:equation|align|aligned|gather|multline|eqnarray|array|cases|
 _DISPLAY = rf"\$\$ \s*+ {_MATH}++ \s*+ \$\$"
 VERBATIM = re.compile(
     rf"""
-      \\ (?: (?P<escape> [\\$`] | \[ [\d,\s–-]++ \\\] )                                  # not math: \$5 and \[12\]
+      \\ (?: (?P<escape> [\\$`] | \[ [\d,\s–-]++ \\\]                  # not math: \$5, \[12\] and \[sic\]
+                      | \[ (?=[^\\]*?[^\W\d]{{3}}) (?:[^\W_]|[ ,.'])++ \\\] )
            | (?P<bracket> < ) (?!/t[dh]>|br)
            | \[ \s*+ (?:{_PLAIN}|\$|\\[^\[\]])++ \s*+ \\\]
            | \( (?:{_PLAIN}|\$|\\[^()])++ \\\)
@@ -40,7 +41,7 @@ VERBATIM = re.compile(
           | (?:[\w.+-]++@|https?://) [^\s<>]++ > )
     | ` (?<![`a-zA-Z]`)(?P<ticks>`*+) (?P<code> (?:[^`<\n]++|<(?!/t[dh]>))++ ) `(?P=ticks)(?!`)
     | !\[ (?P<alt> (?:[^\[\]]++|\[[^\[\]]*+\])*+ ) \]
-      (?: \( (?P<source> (?:[^()\n]++|\([^()\n]*+\))*+ ) \) | (?=\n|\Z) )
+      (?: \( (?P<source> (?:[^()\n]++|\([^()\n]*+\))*+ ) \) | \[\w*+\] | (?=\n|\Z) )
     """,
     re.VERBOSE | re.DOTALL,
 )

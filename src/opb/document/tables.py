@@ -9,7 +9,7 @@ from itertools import pairwise
 
 PIPE = re.compile(r"\|(?<!\\\|)")
 PIPE_LINES = re.compile(r"(?:^[^\n|]*+\|[^\n]*+(?:\n|\Z)(?:[ \t]*+[-+=][-+=: ]{2,}+\n)?){2,}+", re.MULTILINE)
-RULE = re.compile(r"[ \t|:+]*+[-=—–][-=—– \t|:+]*+")
+RULE = re.compile(r"[ \t|+]*+[-:=—–─_][-=—–─_ \t|:+]*+")
 ABSOLUTE_VALUE = re.compile(r"\|[^\s|][^|]*+(?<!\s)\|(?: [=+≤≥<>] |[=+≤≥])")
 SPACED_ROWS = re.compile(r"^\|[^\n]*+\n\n\|[ :]*+--[-|: ]*+(?:\n\n\|[^\n]*+(?!\n\n\|[ :]*+--))++", re.MULTILINE)
 KEEPS_PIPES = re.compile(
@@ -123,6 +123,8 @@ def _is_rule(lines: list[str], at: int) -> bool:
     """Further down, dashes are a row of cells that have no value. Without a pipe, they may underline a heading."""
     if "|" not in lines[at]:
         return lines[at - 1][0] == "|" and at + 1 < len(lines)
+    if "_" in lines[at]:  # or they are blanks to fill in
+        return at == 1 and " " not in lines[at] and not any(map(RULE.fullmatch, lines[2:]))
     return at == 1 or "--" in lines[at] or lines[at - 1][0] != "|" or lines[0][0] != "|"
 
 

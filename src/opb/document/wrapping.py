@@ -32,6 +32,7 @@ _OF_THE_TASK = (
     r"(?:transcri|markdown|\bhtml\b|\bocr\b|\blatex\b|\bjson\b|plain text|natural text"
     r"|(?:extract|convert|recogni[sz]|pars|formatt)ed (?:text|content|page|document|table|version)"
     r"|(?:text|contents?|page|document|table) (?:extract|convert|recogni[sz])ed"
+    r"|\bthe (?:\w+ )?(?:text|contents?) (?:of|from|on|in) (?:the|this|your) (?:\w+ )?(?:page|document)"
     r"|\b(?:the|this|your) (?:\w+ )?(?:image|scan|pdf|screenshot)\b"
     r"|\b(?:the|this|your) (?:\w+ )?(?:page|document|text|contents?|table|result|output)(?: you \w+| as \w+)?[:：])"
 )
@@ -39,6 +40,7 @@ _PREAMBLES = (
     rf"{_OPENER}(?:{_OFFER}|(?=[^\n]{{0,200}}?{_OF_THE_TASK}))[^\n]{{0,300}}+",
     rf"{_OFFER}(?=[^\n]{{0,200}}?{_OF_THE_TASK})[^\n]{{0,300}}+(?<=[:.*])",
     rf"(?:the|this) (?:\w+ )?(?:image|scan) (?:shows|contains|is|appears)[^\n]{{0,300}}?{_OFFER}[^\n]{{0,200}}+(?<=:)",
+    rf"(?:the|this) (?:page|document|image) [^\n]{{0,300}}?\. {_OFFER}[^\n]{{0,60}}?{_OF_THE_TASK}[^\n]{{0,60}}+",
     r"(?:好的.\s*)?(?:以下|下面)是(?=[^\n]{0,60}?(?:识别|转录|提取|图片|图像|markdown|ocr))[^\n]{0,100}+(?<=[:：])",
 )
 PREAMBLE = re.compile(rf"\s*+\**+(?:{'|'.join(_PREAMBLES)})\n(?:\s*+(?:---+|\*\*\*+)[ \t]*+\n)?", re.I)

@@ -115,7 +115,9 @@ def read_gold(text: str, fold: Fold, render: bool = True) -> Text:
     else:
         marked = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text) if "&" in text else text
         marked = NOT_TEXT.sub("", marked).replace("\n", BREAK)
-    if "<" in marked:  # an output that leaves such a tag unescaped shows nothing of it
+    if (
+        "<" in marked and OTHER_TAG.sub("", marked).strip()
+    ):  # an output that leaves such a tag unescaped shows nothing of it
         marked = OTHER_TAG.sub(lambda tag: mark("marker", tag[0]), marked)
     if render and latex.may_have_math(marked):
         marked = latex.with_math_rendered(marked, latex.find_formulas(marked))

@@ -61,7 +61,7 @@ def _shape(text: str, rare: set[str]) -> str:
 SIGN = r"-(?<![aA0%]-)(?=\$?\.?0)"
 SEPARATOR = (
     r"\.(?<=0.)(?=0)|,(?<=0.)(?=0)|/(?<=0.)(?=0)|:(?<=0:)(?=00(?!0))"
-    r"|/(?<=0 .)(?= 0)|\.(?<=0 .)(?= 0)|,(?<=0 .)(?= 0)"  # text layers often space a number out as 3 . 5
+    r"|/(?<=0 .)(?= 0)|/(?<=0.)(?= 0)|\.(?<=0 .)(?= 0)|,(?<=0 .)(?= 0)"  # text layers often space a number out as 3 . 5
 )
 LEADING_POINT = r"\.(?<![aA0.].)(?=0)"
 PART_OF_NUMBER = re.compile(f"({SIGN}|{SEPARATOR}|{LEADING_POINT})")
@@ -117,7 +117,8 @@ class Text:
 
     def _mark_parts_of_numbers(self, pieces: list[str]) -> None:
         """`pieces` is the shape, split at each part of a number."""
-        key, at = [], 0
+        key: list[str] = []
+        at = 0
         for index in range(1, len(pieces), 2):
             end = at + len(pieces[index - 1])
             is_leading = pieces[index] == "." and self.shape[end - 1 : end] != "0" and self.shape[end + 1] == "0"
@@ -168,6 +169,8 @@ class Text:
         for start, _ in self.spans["sup"]:
             if self.shape[start - 1 : start] == " ":
                 row[start - 1] = ord("1")
+        for start, end in self.spans["thousands"]:
+            row[start:end] = b"1" * (end - start)
         for start, end in self.spans["math"]:
             for space in SPACE_BESIDE_NO_DIGIT.finditer(self.shape, start, end):
                 row[space.start()] = ord("1")
@@ -300,7 +303,7 @@ class Text:
             elif NO_EXPONENT.fullmatch(note):
                 is_note = True
             elif before[-1] == "0":  # 5* and 12ᵃ have a mark; 10³, 2ⁿ and 1ˢᵗ do not
-                is_letter = re.search("p0+$", before) or re.fullmatch("[a-f](?:, ?[a-f])*", self.key[start:end])
+                is_letter = re.search("p0+$", before) or re.fullmatch("[a-h](?:, ?[a-h])*", self.key[start:end])
                 is_note = "0" not in note and bool(note.strip("aA") or is_letter)
             elif re.search(r"(?<![aA0])0+ [aA]{1,3}$", before) and note.isdigit():  # a unit's power, as in 5 km²
                 is_note = False

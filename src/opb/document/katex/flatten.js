@@ -49,7 +49,7 @@ function grouped(text) {
       if (sign === "(") depth++;
     }
   }
-  return /^(?:[\d.]+|.)[\p{M}′°]*$/u.test(outer.replace(/[\p{C}\u2009]/gu, "")) ? text : `(${text})`;
+  return /^(?:[\d.]+|.?)[\p{M}′°]*$/u.test(outer.replace(/[\p{C}\u2009]/gu, "")) ? text : `(${text})`;
 }
 
 // `\bar{ab}` does not cover its letters as `\overline{ab}` does. Its accent is written twice, to tell them apart.
