@@ -49,7 +49,7 @@ def test_a_scorer_names_all_the_code_that_it_decides_by(name):
     files = [file for file in load_scorer(name).code_files() if file.suffix == ".py"]
     modules = {".".join(file.relative_to(code.PACKAGE.parent).with_suffix("").parts) for file in files}
     modules |= {module.removesuffix(".__init__") for module in modules}
-    own = set(files) - set(code.source_files(SHARED_CODE))  # these serve every scorer, and each uses a part
+    own = set(files) - set(code.source_files([*SHARED_CODE, "dataset"]))  # each scorer uses only a part of these
     nodes = (node for file in own for node in ast.walk(ast.parse(file.read_bytes())))
     imports = {(node.module, node.names[0].name) for node in nodes if isinstance(node, ast.ImportFrom)}
     outside = {f"{module}.{first}" for module, first in imports if not {module, f"{module}.{first}"} & modules}

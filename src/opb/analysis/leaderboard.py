@@ -16,7 +16,7 @@ from opb.analysis.published import Published, is_published_dataset, published_fo
 from opb.analysis.verdicts import HARD, Mask, Verdicts
 from opb.dataset import makers
 from opb.grading.grades import read_scores
-from opb.runs.summary import UNIT_TESTS
+from opb.runs.summary import UNIT_TESTS, Summary
 
 MEASURES = {
     "headline": "Ranked by the headline",
@@ -112,10 +112,7 @@ def rank(cohort: Cohort, resampling: Resampling = DEFAULT, *, with_slices: bool 
             ranked_by=next(measure for measure in MEASURES if measure in scores and scores[measure][index]),
             scores={key: found[index] for key, found in scores.items()},
             slices={key: found[index] for key, found in slices.items()},
-            extra_scorers={
-                scorer: ExtraScore(score=extra["score"], pages=extra["pages"], parts=extra["parts"])
-                for scorer, extra in run.extra_scorers.items()
-            },
+            extra_scorers={scorer: _extra_score(extra) for scorer, extra in run.extra_scorers.items()},
             weights=about.get("weights"),
             parameters=about.get("parameters"),
             made_tests=(is_published_dataset(summary) and bool(about.get("made_tests")))
@@ -153,6 +150,14 @@ def rank(cohort: Cohort, resampling: Resampling = DEFAULT, *, with_slices: bool 
 def page_scores(run: GradedRun, scorer: str) -> dict[str, float]:
     lines = read_scores(run.folder.path / scorer)
     return {page_id: float(line["score"]) for page_id, line in lines.items() if line.get("score") is not None}
+
+
+def _extra_score(summary: Summary) -> ExtraScore:
+    """A scorer that gives verdicts has its families for parts."""
+    families = {name: family["score"] for name, family in summary.get("families", {}).items()}
+    found = {"text_tables": summary.get("text_tables"), **families, **summary["parts"]}
+    parts = {name: score for name, score in found.items() if score is not None}
+    return ExtraScore(score=summary["score"], pages=summary["pages"], parts=parts)
 
 
 def _measures(verdicts: Verdicts) -> dict[str, Sequence[Mask]]:

@@ -176,6 +176,8 @@ def _slice_cell(score: Score | None) -> str:
 
 
 def _extra_cell(result: ExtraScore | None) -> str:
+    if result and result["score"] is None and "text_tables" in result["parts"]:
+        return f"{percent(result['parts']['text_tables'])} (text + tables) on {result['pages']:,} pages"
     return f"{percent(result['score'])} on {result['pages']:,} pages" if result else MISSING
 
 
