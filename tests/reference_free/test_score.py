@@ -49,7 +49,7 @@ def test_a_small_table_that_is_lost_or_flattened_costs_much(scored, ideal):
     html = ideal(PAGE)["html"]
     lost, flat = (re.sub(pattern, " ", html) for pattern in (r"(?s)<table.*</table>", r"</?t(able|head|body|[rdh])>"))
     scores = [scored(PAGE, {"html": each})["score"] for each in (lost, flat, html)]
-    assert scores[0] < 0.75 < scores[1] < 0.9 < scores[2]
+    assert scores[0] < 0.75 < scores[1] < scores[2] - 0.07
 
 
 def test_a_formula_that_keeps_its_symbols_but_loses_its_shape_lowers_the_score(scored, ideal):

@@ -23,7 +23,7 @@ from opb.util.validate import convert, suggest
 # What a wholly wrong structure costs, of the text that it holds. Set, not fitted: trigrams cannot see these faults.
 ORDER_COST, FORMULA_COST = 0.05, 1.0
 # What a table costs, of the whole score, however few letters it holds.
-LOST_TABLE_COST, FLAT_TABLE_COST = 0.25, 0.12
+LOST_TABLE_COST, FLAT_TABLE_COST = 0.25, 0.08
 LEGIBLE = 0.5  # the share of a page that a reader must be sure of
 WEIGHABLE = {*composite.WEIGHTS, "reader_plain", "peers", "baseline", "ssim", "embedding", "confidence"}
 WEIGHABLE |= {f"ink_f1_{variant}" for variant in VARIANTS}
