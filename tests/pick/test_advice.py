@@ -75,18 +75,20 @@ def test_the_parser_that_reads_the_scans_wins_and_the_evidence_is_named(advise):
 def test_a_leader_that_skips_the_scans_is_not_recommended_for_them(advise):
     use, said = advise({"skips": digital_only, "ocr": lambda name: ALL if "scan" in name else "gulls"})
     assert use is None
-    assert said.startswith("Use skips for digital pages. skips read nothing on 7 of 7 scans: use ocr for scans.")
+    assert said.startswith(
+        "Use skips for digital pages. skips read little or nothing on 7 of 7 scans: use ocr for scans."
+    )
 
 
 def test_it_is_said_when_no_parser_reads_the_scans(advise):
     use, said = advise(
         {
-            "good": lambda name: ALL if name == "scan0.png" else digital_only(name),
+            "good": lambda name: ALL if name == "scan0.png" else digital_only(name) or "[image]",
             "poor": lambda name: digital_only(name) and HALF,
         }
     )
     assert use is None
-    assert said.startswith("Use good for digital pages. good read nothing on 6 of 7 scans, and no other")
+    assert said.startswith("Use good for digital pages. good read little or nothing on 6 of 7 scans, and no other")
 
 
 def test_a_narrow_lead_is_no_verdict_and_says_what_would_settle_it(advise):

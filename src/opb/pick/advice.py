@@ -75,16 +75,18 @@ class Advice:
             yield f"Use {leader}." if found.reads_scans(leader) else f"Use {leader} for digital pages."
         if not found.reads_scans(leader):
             scans = _count(found.pages(found.scans), "scan")
-            unread = f"{leader} read nothing on {found.unread_scans(leader):,} of {scans}"
+            unread = f"{leader} read little or nothing on {found.unread_scans(leader):,} of {scans}"
             if self.scan_reader:
                 yield f"{unread}: use {self.scan_reader} for scans."
             else:
                 yield f"{unread}, and no other parser here reads them. {self._get_a_reader()}"
 
     def _get_a_reader(self) -> str:
-        lacks_tesseract = "tesseract" in ocr_agreement.missing()
-        install = "Install Tesseract and run again, or add" if lacks_tesseract else "Try --also liteparse-ocr, or add"
-        return f"{install} a parser with strong OCR, as with --also mistral."
+        if "tesseract" in ocr_agreement.missing():
+            free = "Install Tesseract and run again"
+        else:
+            free = "Check --languages" if "liteparse-ocr" in self.found.entries else "Try --also liteparse-ocr"
+        return f"{free}, or add a parser with strong OCR, as with --also mistral."
 
     def _cheapest(self, first: str, others: Sequence[str]) -> str:
         """The first, unless another costs at most half as much."""
@@ -191,10 +193,10 @@ class Advice:
         needed = math.ceil(max(needed, 1.5 * gap.documents) / 10) * 10
         if needed <= found.built.documents:
             how = f"run again with --pages {needed}"
-        elif self._unused_pages():
+        elif self._unused_pages() and found.built.documents > gap.documents:
             how = f"the folder has {found.built.documents:,}, so run again with --all, or add more"
         else:
-            how = "add documents to the folder"
+            how = "add documents to the folder, since the pages of one count as one"
         yield f"If the gap holds, about {needed:,} documents would separate {pair}: {how}. Or try {evidence}."
 
     def _unused_pages(self) -> int:

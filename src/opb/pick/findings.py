@@ -13,7 +13,8 @@ from opb.builder.builder import WANT_TEXT, Built
 from opb.dataset import makers
 from opb.util.terminal import MISSING, dollars, percent
 
-SKIPPED = 0.25  # the share of scans on which a parser finds nothing, from which it is no parser for scans
+HARDLY = 0.2  # of a page's tests
+SKIPPED = 0.25  # the share of scans that a parser leaves unread, above which it is no parser for scans
 NEAR_THE_MAKERS = 0.75  # on the tests that another parser helped to make, where that one passes nearly all
 NOTABLE, FEWEST_TESTS = 0.05, 3  # a loss that is worth a sentence, as a share and in tests
 # The kinds of test on which the leader is compared with the others, in the reader's words.
@@ -62,9 +63,11 @@ class Findings:
         return float(self.verdicts.passed[self._run[name], taken].mean()) if taken.any() else None
 
     def unread_scans(self, name: str) -> int:
-        """The scans on which it found nothing that a test looks for. It may read others, by a hidden layer of OCR."""
+        """The scans on which it found hardly anything. It may read a stamp, or the hidden OCR layer of a few."""
         wanted = self.scans & np.any([self.slice(f"type:{kind}") for kind in WANT_TEXT], axis=0)
-        return self.pages(wanted) - self.pages(wanted & (self.verdicts.passed[self._run[name]] > 0))
+        pages = self.verdicts.page[wanted]
+        asked, passed = np.bincount(pages), np.bincount(pages, self.verdicts.passed[self._run[name], wanted])
+        return int(np.count_nonzero((asked > 0) & (passed <= HARDLY * asked)))
 
     def reads_scans(self, name: str) -> bool:
         return self.unread_scans(name) <= SKIPPED * self.pages(self.scans)

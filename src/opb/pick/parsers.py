@@ -30,7 +30,7 @@ def free_parsers() -> tuple[list[str], list[str]]:
             system = catalog.system(name)
         except OpbError:  # `opb systems` names a broken config
             continue
-        if isinstance(system, LocalParser):
+        if isinstance(system, LocalParser) and not system.only_by_name():
             (installed if _is_ready(system) else missing).append(name)
     return installed, missing
 
