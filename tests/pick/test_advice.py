@@ -80,6 +80,13 @@ def test_a_leader_that_skips_the_scans_is_not_recommended_for_them(advise):
     )
 
 
+def test_of_two_that_score_alike_the_one_that_reads_the_scans_is_chosen(advise):
+    use, said = advise({"skips": digital_only, "reads": lambda name: ALL if "scan" in name else HALF})
+    assert "too close to call" in said
+    assert use == "reads"
+    assert said.startswith("Use reads. skips scores about the same, but read little or nothing on 7 of 7 scans.")
+
+
 def test_it_is_said_when_no_parser_reads_the_scans(advise):
     use, said = advise(
         {

@@ -210,10 +210,9 @@ def _add_page(plan: _Plan, row: Row, page: SourcePage, built: Built) -> None:
     if not any(test["test_type"] in WANT_TEXT for test in derived):
         derived += derive(row.page_id, ink.any_text(known))
     tests = _write_tests(plan, row, derived, transcript, built)
-    layer = [evidence for evidence in known if evidence.derivation == "text_layer"]
-    if ink.unread(page, layer):
+    if ink.unread(page, known):
         built.scans.add(row.page_id)
-    elif plan.scans and layer and tests:
+    elif plan.scans and tests and any(evidence.derivation == "text_layer" for evidence in known):
         twin, copies = twins.make(plan.out, row, tests, (TWIN, "degraded"))
         _write_tests(plan, twin, copies, transcript, built)
         built.scans.add(twin.page_id)

@@ -26,60 +26,60 @@ class Advice:
     not_installed: Sequence[str]
     stopped: Sequence[str]
 
-    @property
-    def leader(self) -> str:
-        return self.found.lead.leader
-
     @cached_property
-    def rivals(self) -> list[str]:
-        return [*self.found.lead.rivals, *self.found.flattered_over]
+    def level(self) -> list[str]:
+        """The parser that scores highest, and those that the evidence does not separate from it."""
+        return [self.found.lead.leader, *self.found.lead.rivals, *self.found.flattered_over]
 
     @cached_property
     def contenders(self) -> list[str]:
-        """The leader and its rivals, less those that skip scans if others read them."""
-        names = [self.leader, *self.rivals]
-        return list(filter(self.found.reads_scans, names)) or names
+        """Of those, the ones that read the scans, if any does."""
+        return list(filter(self.found.reads_scans, self.level)) or self.level
+
+    @property
+    def first(self) -> str:
+        return self.contenders[0]
 
     @cached_property
     def scan_reader(self) -> str | None:
-        """The parser for the scans, if the leader does not read them and another does."""
+        """The parser for the scans, if the first does not read them and another does."""
         best = self.found.best_on(self.found.scans & self.found.ranked)
-        return best if self.found.reads_scans(best) and not self.found.reads_scans(self.leader) else None
+        return best if self.found.reads_scans(best) and not self.found.reads_scans(self.first) else None
 
     @property
     def use(self) -> str | None:
-        is_clear = self.found.lead.gaps and not self.rivals and self.found.reads_scans(self.leader)
-        return self.leader if is_clear else None
+        is_clear = self.found.lead.gaps and len(self.contenders) == 1 and self.found.reads_scans(self.first)
+        return self.first if is_clear else None
 
     def sentences(self) -> list[str]:
         """Each holds one topic, and may be more than one sentence."""
         topics = [self._choice(), self._lead(), self._losses(), self._cost(), self._basis(), self._untested()]
-        topics += [self._to_separate()] if self.rivals else []
+        topics += [self._to_separate()] if len(self.contenders) > 1 else []
         return [text for topic in topics if (text := " ".join(topic))]
 
     def _choice(self) -> Iterator[str]:
-        found, leader = self.found, self.leader
-        if found.scans.all() and not found.reads_scans(leader) and not self.scan_reader:
+        found, first = self.found, self.first
+        if found.scans.all() and not found.reads_scans(first) and not self.scan_reader:
             yield f"Use none of these parsers: your pages are scans, and none reads them. {self._get_a_reader()}"
             return
-        first, *others = self.contenders
         if not found.lead.gaps:
-            yield f"Only {leader} was tried, so there is nothing to compare it with."
-        elif self.rivals:
-            yield f"There is no clear winner: the evidence cannot separate {listed([leader, *self.rivals])}."
-            why = "which no other outscores" if first == leader else "which reads the scans"
-            cheapest = self._cheapest(first, others)
-            cheaper = "" if cheapest == first else f", or {cheapest}, which costs the least"
-            yield f"If you must choose now, take {first}, {why}{cheaper}."
+            yield f"Only {first} was tried, so there is nothing to compare it with."
+        elif len(self.contenders) > 1:
+            yield f"There is no clear winner: the evidence cannot separate {listed(self.contenders)}."
+            cheaper = "" if self._cheapest() == first else f", or {self._cheapest()}, which costs the least"
+            yield f"If you must choose now, take {first}, which none of them outscores{cheaper}."
         else:
-            yield f"Use {leader}." if found.reads_scans(leader) else f"Use {leader} for digital pages."
-        if not found.reads_scans(leader):
-            scans = _count(found.pages(found.scans), "scan")
-            unread = f"{leader} read little or nothing on {found.unread_scans(leader):,} of {scans}"
-            if self.scan_reader:
-                yield f"{unread}: use {self.scan_reader} for scans."
-            else:
-                yield f"{unread}, and no other parser here reads them. {self._get_a_reader()}"
+            yield f"Use {first}." if found.reads_scans(first) else f"Use {first} for digital pages."
+        for name in [name for name in self.level if name not in self.contenders][:1]:
+            yield f"{name} scores about the same, but {self._unread(name)}."
+        if self.scan_reader:
+            yield f"{first} {self._unread(first)}: use {self.scan_reader} for scans."
+        elif not found.reads_scans(first):
+            yield f"{first} {self._unread(first)}, and no other parser here reads them. {self._get_a_reader()}"
+
+    def _unread(self, name: str) -> str:
+        scans = _count(self.found.pages(self.found.scans), "scan")
+        return f"read little or nothing on {self.found.unread_scans(name):,} of {scans}"
 
     def _get_a_reader(self) -> str:
         if "tesseract" in ocr_agreement.missing():
@@ -88,20 +88,20 @@ class Advice:
             free = "Check --languages" if "liteparse-ocr" in self.found.entries else "Try --also liteparse-ocr"
         return f"{free}, or add a parser with strong OCR, as with --also mistral."
 
-    def _cheapest(self, first: str, others: Sequence[str]) -> str:
-        """The first, unless another costs at most half as much."""
-        prices = {name: self.found.entries[name].usd_per_1000_pages for name in [first, *others]}
+    def _cheapest(self) -> str:
+        """The first contender, unless another costs less than half as much."""
+        prices = {name: self.found.entries[name].usd_per_1000_pages for name in self.contenders}
         known = {name: price for name, price in prices.items() if price is not None}
-        cheapest = min(known, key=known.__getitem__, default=first)
-        return cheapest if first in known and 2 * known[cheapest] < known[first] else first
+        cheapest = min(known, key=known.__getitem__, default=self.first)
+        return cheapest if self.first in known and 2 * known[cheapest] < known[self.first] else self.first
 
     def _lead(self) -> Iterator[str]:
         yield from self.found.board.statement
         if flattered := self.found.flattered_over:
-            yield f"But {self.leader} leads {listed(flattered)} only with the tests that it helped to make (★)."
+            yield f"But {self.level[0]} leads {listed(flattered)} only with the tests that it helped to make (★)."
 
     def _losses(self) -> Iterator[str]:
-        found, leader = self.found, self.leader
+        found, leader = self.found, self.first
         losses = found.losses(leader)[:MOST_LOSSES]
         for kind, winner, gap in losses:
             verb = "loses" if gap.excludes_zero else "may lose"
@@ -117,8 +117,7 @@ class Advice:
             yield f"{leader} returned nothing on {empty:,} of {_count(found.board.pages, 'page')}."
 
     def _cost(self) -> Iterator[str]:
-        first, *others = self.contenders
-        for name in dict.fromkeys(filter(None, [first, self._cheapest(first, others), self.scan_reader])):
+        for name in dict.fromkeys(filter(None, [self.first, self._cheapest(), self.scan_reader])):
             entry = self.found.entries[name]
             price = None if entry.usd_per_1000_pages is None else f"${dollars(entry.usd_per_1000_pages)}"
             if entry.cpu_seconds is not None:
@@ -131,7 +130,7 @@ class Advice:
             yield f"With {name}, 1,000 pages {cost}."
 
     def _basis(self) -> Iterator[str]:
-        built, score = self.found.built, self.found.lead.scores[self.leader]
+        built, score = self.found.built, self.found.lead.scores[self.first]
         sample = f", on a sample of the folder's {built.found:,} pages" if self._unused_pages() else ""
         bases = listed([f"{words} on {_count(count, 'page')}" for count, words in built.evidence()], most=9)
         yield f"This rests on {_count(score.tests, 'test')} in {_count(score.documents, 'document')}{sample}."
@@ -172,15 +171,16 @@ class Advice:
             yield f"Not compared: {'; '.join(absent)}."
 
     def _to_separate(self) -> Iterator[str]:
-        found, rival = self.found, self.rivals[0]
-        gap, pair = found.lead.gaps[rival], f"{self.leader} and {rival}"
+        found, rival = self.found, self.contenders[1]
+        gap, pair = found.gap(self.first, rival, found.parts), f"{self.first} and {rival}"
+        assert gap
         harder = ["--scans"] * (not self.recipe.scans and not found.scans.all())
         harder += ["--teacher SYSTEM"] * (not self.recipe.teacher)
         evidence = f"harder evidence: {', '.join([*harder, 'answer files beside a few pages'])}"
         if rival in found.flattered_over:
             yield f"To separate {pair}, put answer files beside some scans, or use --scans on digital pages."
             return
-        if found.agree_on_every_test(self.leader, rival):
+        if found.agree_on_every_test(self.first, rival):
             yield f"{pair} pass and fail the same tests. To separate them, try {evidence}."
             return
         # An interval narrows with the root of the number of documents.

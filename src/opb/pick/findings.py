@@ -85,7 +85,7 @@ class Findings:
         leader, own = self.lead.leader, self._made_by(self.lead.leader)
         others = [name for name in self.lead.gaps if name not in self.lead.rivals and not self._made_by(name).any()]
         near = [name for name in others if (self.share(name, own & self.slice("family:text")) or 0) >= NEAR_THE_MAKERS]
-        gaps = {name: self._gap(leader, name, [part & ~own for part in self.parts]) for name in near}
+        gaps = {name: self.gap(leader, name, [part & ~own for part in self.parts]) for name in near}
         return [name for name, gap in gaps.items() if not (gap and gap.low > 0)]
 
     def losses(self, leader: str) -> list[Loss]:
@@ -100,7 +100,7 @@ class Findings:
         found = []
         for kind, tests in kinds.items():
             winner = self.best_on(tests)
-            if (gap := self._gap(winner, leader, [tests])) and gap.gap >= max(NOTABLE, FEWEST_TESTS / gap.tests):
+            if (gap := self.gap(winner, leader, [tests])) and gap.gap >= max(NOTABLE, FEWEST_TESTS / gap.tests):
                 found.append(Loss(kind, winner, gap))
         return sorted(found, key=lambda loss: (not loss.gap.excludes_zero, -loss.gap.gap))
 
@@ -124,7 +124,7 @@ class Findings:
                 rows.append([_marked(entry), percent(score.score), interval, *shares, *cost])
         return rows
 
-    def _gap(self, one: str, other: str, parts: list[Mask]) -> Gap | None:
+    def gap(self, one: str, other: str, parts: list[Mask]) -> Gap | None:
         runs = [self._run[one], self._run[other]]
         if not (np.any(parts, axis=0) & self.verdicts.counted[runs].all(axis=0)).any():
             return None
