@@ -5,6 +5,7 @@ CommonMark's rules leave `**注意：**请` and `**Note: **keep` unclosed, and t
 
 import re
 
+MAX_STARS = 100_000
 TAGS = {1: ("<em>", "</em>"), 2: ("<strong>", "</strong>"), 3: ("<em><strong>", "</strong></em>")}
 STARS = re.compile(r"\*(?<!\\\*)\**+")
 # Emphasis ends with its paragraph, list item or cell.
@@ -27,6 +28,8 @@ def with_emphasis_as_tags(text: str) -> str:
         text = UNDERSCORED.sub(_underscored, text)
     if "*" not in text:
         return text
+    if text.count("*") > MAX_STARS:
+        return text.replace("*", "\\*")
     pieces: list[str] = []
     unclosed: list[_Run] = []
     runs: list[_Run] = []

@@ -311,9 +311,12 @@ class _Walker:
         children = [child for child in node.iter() if child.is_element_node]
         if not children:
             return _latex_of_token(node)
+        if node.tag in ("semantics", "math"):  # Docling writes its annotation without a `semantics`
+            for child in children:
+                if "tex" in (child.attributes.get("encoding") or "").lower():
+                    return child.text()
         if node.tag == "semantics":
-            sources = [child for child in children if "tex" in (child.attributes.get("encoding") or "").lower()]
-            return sources[0].text() if sources else self.latex(children[0], depth + 1)
+            return self.latex(children[0], depth + 1)
         parts = tuple(self.latex(child, depth + 1) for child in children)
         template = LATEX_OF_MATHML.get(node.tag or "", "")
         if template.count("%") == len(parts):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+MAX_REPAIRS = 500  # objects of one text
 MAX_REPAIRED = 20_000  # characters of one object; repairing takes time by the square of some texts' length
 
 OBJECT_START = re.compile(r"""\{\s*+(["'])\w++\1\s*+:""")
@@ -43,11 +44,15 @@ def objects(text: str) -> Iterator[Object]:
     """The objects in a text that hold no other, such as those of an array of blocks."""
     found = list(OBJECT_START.finditer(text))
     starts = [start.start() for start in found if start[1] == found[0][1]]
+    repairs = 0
     for start, end in pairwise([*starts, len(text)]):
         source = text[start:end]
         mended = STRING.sub(_with_latex_escaped, source) if SINGLE_BACKSLASH.search(source) else source
         fields = first_value(mended)
         whole = fields is not None
+        repairs += not whole
+        if not whole and repairs > MAX_REPAIRS:
+            continue
         if not whole and (closed := OBJECT_END.search(mended)):
             fields, whole = _repaired(mended[: closed.end()]), True
         elif not whole:

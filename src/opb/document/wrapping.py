@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opb.document import loose_json
 from opb.document.loops import loop_mark, without_loop
 
+MAX_FENCES = 20_000
 PAGE_LANGUAGES = ("markdown", "md", "gfm", "html", "xhtml")  # a fence of these holds a page, and no code
 
 _THINK = "think|thinking|thought|reasoning|analysis|scratchpad"
@@ -109,7 +110,7 @@ def picture(description: str | None) -> str:
 
 def fences(text: str) -> Iterator[Fence]:
     """The fenced blocks. A fenced page may hold fenced code, and the last fence need not be closed."""
-    lines = list(FENCE.finditer(text)) if "```" in text or "~~~" in text else []
+    lines = list(FENCE.finditer(text)) if 0 < text.count("```") + text.count("~~~") <= MAX_FENCES else []
     at = 0
     while at < len(lines):
         opening, language = lines[at], lines[at][3].lower()
