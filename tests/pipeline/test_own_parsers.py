@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from models.engine import Engine
 from models.engine import completion as engine_reply
-from pipeline.support import TEXT, completion
+from pipeline.support import TEXT, completion, draw_page
 
 import opb as api
 from opb.inference.watch import Watch
@@ -78,6 +78,16 @@ def test_an_unfinished_run_resumes_unless_its_parser_changed(opb, program, chang
         write(name, text)
     assert f"{asked} to ask" in opb(*program)
     assert calls() == asked + (asked < 6)  # in this process, one page is also asked again as a check
+
+
+def test_a_finished_run_is_asked_again_only_if_its_pages_changed(opb, program, dataset):
+    opb(*program)
+    run = Path("runs", opb.summary()["run"])
+    opb("resume", run)
+    assert calls() == 6
+    draw_page(dataset / "pages/p3.png", 99)
+    opb("resume", run)
+    assert calls() == 6
 
 
 def test_a_script_that_is_edited_during_the_run_stops_it(opb, program):

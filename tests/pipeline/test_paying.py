@@ -46,10 +46,10 @@ def test_replacing_one_page_buys_one_page(opb, paid, server, dataset):
     opb("run", *paid)
     before = opb.summary()
     draw_page(dataset / "pages/p3.png", 99)
-    assert "1 of 6 pages have no answer" in opb("regrade", Path("runs", before["run"]), fails=True)
+    assert "pages were replaced" in opb("regrade", Path("runs", before["run"]), fails=True)
     opb("resume", Path("runs", before["run"]))
     opb("run", *paid)
-    assert (server.calls, len(list(Path("runs").glob("gemini-*")))) == (7, 1)
+    assert (server.calls, len(list(Path("runs").glob("gemini-*")))) == (7, 2)
     assert opb.summary()["benchmark_version"] != before["benchmark_version"]
 
 

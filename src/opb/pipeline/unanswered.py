@@ -59,8 +59,10 @@ def find_unanswered(job: Job) -> Unanswered:
 def stored_answers(job: Job) -> Iterator[Reuse]:
     reuse = _reuse(job)
     with reuse.opened(resuming=job.resuming is not None) as store:
-        if reuse.asks_again and job.resuming and job.resuming.settings.answers:
-            store.adopt(job.resuming.path, job.keys)
+        finished = job.resuming if job.resuming and job.resuming.settings.answers else None
+        # On other pages it is a new run, in which a free parser's old answers would mix with today's.
+        if reuse.asks_again and finished and (not reuse.is_free or finished.settings.pages == job.page_hashes):
+            store.adopt(finished.path, job.keys)
         yield reuse
 
 
