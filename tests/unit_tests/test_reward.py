@@ -1,5 +1,7 @@
 import json
 import multiprocessing
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -65,6 +67,15 @@ def test_no_completion_raises(completion):
 def test_faulty_gold_is_named():
     with pytest.raises(OpbError, match="unknown test type"):
         reward(PAGE, [{"id": "t", "test_type": "presnt"}])
+
+
+def test_the_first_call_may_come_from_a_thread():
+    """The process once crashed as it ended, when the main thread closed an engine that another had started."""
+    call = f"unit_test_reward(['$x$'], [{json.dumps(GOLD)!r}])"
+    program = "from concurrent.futures import ThreadPoolExecutor; from opb.reward import unit_test_reward\n"
+    program += f"ThreadPoolExecutor().submit(lambda: {call}).result()"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def with_new_math(number):

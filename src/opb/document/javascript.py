@@ -30,8 +30,10 @@ def _started(scripts: tuple[Path, ...]) -> Any:
     from py_mini_racer import MiniRacer, init_mini_racer
 
     # With threads of its own, V8 could not be used after a fork. Its last tier of optimizing takes longer than it
-    # saves on a few thousand expressions.
-    init_mini_racer(flags=["--single-threaded", "--max-opt=2"], ignore_duplicate_init=True)
+    # saves on a few thousand expressions. Protection keys would lock out each thread older than V8, such as the main
+    # one when a worker thread starts it.
+    flags = ["--single-threaded", "--max-opt=2", "--no-memory-protection-keys"]
+    init_mini_racer(flags=flags, ignore_duplicate_init=True)
     engine = MiniRacer()
     for script in scripts:
         engine.eval(script.read_text(encoding="utf-8") + "\n;0")
