@@ -54,7 +54,7 @@ class Gate(msgspec.Struct):
     overall: Change
     worse_slices: list[Change]
     tolerance: float
-    pages: int  # that both runs have
+    pages: int  # with tests, that both runs have
 
 
 def judge(

@@ -34,7 +34,7 @@ def _written(gate: Gate, heading: str, quote: Callable[[str], str]) -> str:
         blocks += [heading.format(f"What broke: {broken} ({gate.fixed:,} got better)"), "\n".join(lines)]
 
     scores = [f"- {quote(each.name)}: {_movement(each)}" for each in [gate.overall, *gate.worse_slices]]
-    blocks += [heading.format(f"Scores, on the {_count(gate.pages, 'page')} that both runs have"), "\n".join(scores)]
+    blocks += [heading.format(f"Scores, on {_count(gate.pages, 'tested page')} of both runs"), "\n".join(scores)]
     return "\n\n".join(blocks)
 
 
