@@ -1,13 +1,14 @@
-"""The four grammars in which models write a page. Each reader splits a reply into parts, in reading order."""
+"""The grammars in which models write a page. Each reader splits a reply into parts, in reading order."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, Literal
 
 import msgspec
 
-from opb.document import loose_json
+from opb.document import doctags, loose_json
+from opb.document.parts import Part
 
 TAGS = """a b blockquote body br caption chem code col colgroup del div em figcaption figure h[1-6] hr html i img input
     ins label li mark math ol option p pre s section select small span strong sub sup table tbody td textarea tfoot th
@@ -31,7 +32,7 @@ MARKER_STUB = re.compile(
 class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """How a model writes its reply."""
 
-    reader: Literal["div", "json", "marker", "markdown"]
+    reader: Literal["div", "json", "marker", "markdown", "doctags", "doclang"]
     frame: float | None = 1000  # what a box is divided by; None for pixels
     marker: str = (
         ""  # what opens a block: a pattern with the groups `label`, `box` and, if it has them, `level`, `joins`
@@ -49,17 +50,6 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"{error.pattern!r} is no valid pattern: {error}") from None
         if self.reader == "marker" and not {"label", "box"} <= set(groups):
             raise ValueError("the marker needs the groups `label` and `box`")
-
-
-@dataclass
-class Part:
-    content: str
-    span: tuple[int, int] = (0, 0)  # of the content, in the reply
-    label: str | None = None  # the model's own; None for text outside any block
-    box: Any = None  # as the model wrote it
-    level: int | None = None  # of a heading
-    joins: bool = False  # it continues the part before
-    open: bool = False  # nothing marks its end, so a cut reply may have lost some of it
 
 
 def read_divs(text: str, grammar: Grammar) -> Iterator[Part]:
@@ -114,7 +104,7 @@ def read_markers(text: str, grammar: Grammar) -> Iterator[Part]:
         groups = marker.groupdict()
         level = re.search(r"[1-6]", groups.get("level") or "")
         part = Part(text[marker.end() : end], (marker.end(), end), groups["label"], groups["box"])
-        part.level, part.joins = level and int(level[0]) + ("below_title" in groups), bool(groups.get("joins"))
+        part.level, part.joins = level and int(level[0]), bool(groups.get("joins"))
         parts.append(part)
     parts[-1].open = True
     return _tables_in_their_own_blocks(parts)
@@ -144,7 +134,15 @@ def read_markdown(text: str, grammar: Grammar) -> Iterator[Part]:
     yield Part(text, open=True)
 
 
-READERS = {"div": read_divs, "json": read_json, "marker": read_markers, "markdown": read_markdown}
+READERS: dict[str, Callable[[str, Grammar], Iterator[Part]]] = {
+    "div": read_divs,
+    "json": read_json,
+    "marker": read_markers,
+    "markdown": read_markdown,
+    "doctags": lambda text, grammar: doctags.read_doctags(text),
+    "doclang": lambda text, grammar: doctags.read_doclang(text),
+}
+GIVE_HTML = ("div", "doctags", "doclang")  # the others' parts are Markdown
 
 
 def record_part(record: dict[str, Any], grammar: Grammar) -> Part:

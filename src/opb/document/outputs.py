@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from opb.document import loose_json
+from opb.document.doctags import DOCLANG_START, DOCTAGS_START
 from opb.document.grammars import Grammar
 from opb.document.html import MAX_CHARACTERS
 from opb.document.labels import SHARED, Size, plain
@@ -26,17 +27,11 @@ MARKERS = {
     "]]": Grammar(  # DeepSeek-OCR, from a server that leaves special tokens out
         "marker", 999, r"(?m)^(?P<label>[a-z_]++)(?P<box>\[(?:\[(?:\d{1,3}, ){3}\d{1,3}\](?:, )?)++\])"
     ),
-    "<loc_": Grammar(  # DocTags
-        "marker",
-        500,
-        r"<(?P<label>[a-z_]+?)(?P<below_title>_level_(?P<level>[1-5]))?>(?P<box>(?:<loc_\d++>){4})",
-        labels={"otsl": "table"},
-        rewrite=[(r"</(?!su[bp]>)\w++>|<(?:doctag|\w*ordered_list|_\w++_)>", "")],
-    ),
     "![": Grammar(  # LightOnOCR
         "marker", 1000, r"!\[(?P<label>[\w -]{1,40})(?P<joins>\+)?\]\((?P<box>(?: ?\d{1,4},){3} ?\d{1,4})\)"
     ),
 }
+DOCTAGS = Grammar("doctags", 500)
 LABELLED_DIV = re.compile(r"""\s*+(?:<html>\s*+<body>\s*+)?<\w+ [^<>]*?data-bbox=["']?[\d .,\[\]]++["' >]""")
 JSON_ARRAY = re.compile(r"""\s*+(?:\{\s*+"\w++"\s*+:\s*+)?\[[\s\[]*+(?=\{)""")
 LABEL_KEYS = ("category", "label", "type", "layout_type", "class", "block_label")
@@ -78,9 +73,13 @@ def read_outputs(written: Mapping[str, Any], box_frame: Size | None = None) -> O
 
 def grammar_of(reply: str) -> Grammar | None:
     """The grammar of a reply that is made of blocks."""
-    if not any(sign in reply for sign in ("box", *MARKERS)):
+    if not any(sign in reply for sign in ("box", "<doc", "<loc_", *MARKERS)):
         return None
     text = unwrap(reply)[0]
+    if DOCTAGS_START.match(text):
+        return DOCTAGS
+    if DOCLANG_START.match(text):
+        return Grammar("doclang", 512)
     if array := JSON_ARRAY.match(text):
         keys = {key for found in loose_json.objects(text[array.end() : 20_000]) for key in found.fields}
         label, box, content = (next((k for k in ks if k in keys), "") for ks in (LABEL_KEYS, BOX_KEYS, TEXT_KEYS))

@@ -8,16 +8,17 @@ from html import escape
 from itertools import accumulate
 from typing import Any, TypedDict
 
-from opb.document.grammars import READERS, TAG, Grammar, Part, boxes
+from opb.document.grammars import GIVE_HTML, READERS, TAG, Grammar, boxes
 from opb.document.labels import Block, Layout, Size, plain
 from opb.document.loops import loop_mark, without_loop
+from opb.document.parts import Part
 from opb.document.tags import with_descriptions_as_images
 from opb.document.text import line_of
 from opb.document.wrapping import picture, unwrap, without_tokens, without_unfinished_markup
 
 # In these, a model writes a description or a chart's data, which is no text of the page.
 DESCRIBED = {"image", "picture", "figure", "chart", "diagram", "headerimage", "footerimage"}
-WHOLE = re.compile(r"</(?:tr|p|li|div|h[1-6])>|\S[ \t]*+\n|\"\s*+\}")
+WHOLE = re.compile(r"</(?:tr|p|li|div|h[1-6]|text|list_item|heading)>|<nl/?>|\S[ \t]*+\n|\"\s*+\}")
 MATH = re.compile(r"(<math\b[^<>]*+>)((?:(?!</?math\b).)*+)(?=</math>)", re.DOTALL)
 TAG_OR_SIGN = re.compile(rf"{TAG.pattern}|<", re.IGNORECASE)
 MATH_DELIMITER = re.compile(r"\$|(?<!\\)\\[\[(]|<math\b")
@@ -103,8 +104,10 @@ def assemble(
         label = layout.label(part.label) if part.label else None
         if grammar.reader == "div":
             content = _escape_signs(content)
-        text = line_of(content) if grammar.reader == "div" or label == "table" else content
-        if plain(part.label or "") in DESCRIBED:
+        text = line_of(content) if grammar.reader in GIVE_HTML or label == "table" else content
+        if grammar.reader in ("doctags", "doclang"):
+            piece = content
+        elif plain(part.label or "") in DESCRIBED:
             piece, text = as_picture(content), ""
         elif grammar.reader == "div":
             piece = content and f"<div>{content}</div>"
@@ -120,7 +123,7 @@ def assemble(
     page = "\n\n".join(pieces)
     if grammar.reader == "markdown":
         return Reply(markdown=page, notes=[])
-    if grammar.reader == "div":
+    if grammar.reader in GIVE_HTML:
         return Reply(html=page, blocks=layout.blocks, notes=layout.notes)
     return Reply(markdown=page, blocks=layout.blocks, notes=layout.notes)
 
