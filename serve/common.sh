@@ -128,7 +128,7 @@ for flag in "$@"; do
     --model | --model-path | --revision | --served-model-name) fail "set the weights and revision in the config, not by $flag" ;;
     esac
 done
-run export OPB_WEIGHTS="$OPB_WEIGHTS" OPB_REVISION="$OPB_REVISION" OPB_CODE="$OPB_CODE"
+run export OPB_WEIGHTS="$OPB_WEIGHTS" OPB_REVISION="$OPB_REVISION" OPB_CODE="$OPB_CODE" OPB_WEIGHTS_DIR="$WEIGHTS_DIR"
 [[ $STAGE == install ]] && export UV_NO_CACHE=1  # it would stay in the image
 run export VLLM_NO_USAGE_STATS=1 HF_HUB_DISABLE_TELEMETRY=1 ORT_DISABLE_TELEMETRY=1
 prepend PATH "$WORK/uv/bin:$WORK/engine/bin"

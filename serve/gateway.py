@@ -7,6 +7,7 @@
 A model's hook.py may define:
 
     prompt()                    the vendor's prompt
+    blocks_prompt()             its prompt for the blocks, if those take a request of their own
     body()                      fields to set in every chat request
     load(), parse(page, **options), WORKERS
                                 a pipeline. Each of WORKERS processes parses one page at a time, and returns
@@ -78,7 +79,7 @@ class Gateway(ThreadingHTTPServer):
         """Start the engine and the hook, and serve until the engine ends."""
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
         hook = load_hook(self.hook)
-        prompt = hook["prompt"]() if "prompt" in hook else None
+        prompts = {name: hook[name]() if name in hook else None for name in ("prompt", "blocks_prompt")}
         self.body = hook["body"]() if "body" in hook else {}
         if self.command:
             self.start_engine()
@@ -89,7 +90,7 @@ class Gateway(ThreadingHTTPServer):
             self.pool = pebble.ProcessPool(workers, context=multiprocessing.get_context("spawn"))
             self.pool.schedule(load_pipeline, [self.hook]).result()  # download once, and fail now if at all
         stated = {name: os.environ.get(f"OPB_{name.upper()}") or None for name in ("weights", "revision", "code")}
-        self.info = stated | {"prompt": prompt, "engine": self.command}
+        self.info = stated | prompts | {"engine": self.command}
         print(f"serving {stated['weights']} on port {self.server_port}", flush=True)
         if self.engine:
             sys.exit(f"the engine ended with status {self.engine.wait()}")

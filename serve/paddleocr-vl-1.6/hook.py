@@ -8,8 +8,10 @@ WORKERS = 4
 def load():
     from paddleocr import PaddleOCRVL
 
+    version = os.environ["OPB_PIPELINE_VERSION"]
     return PaddleOCRVL(
-        pipeline_version=os.environ["OPB_PIPELINE_VERSION"],
+        pipeline_version=version,
+        **({"use_layout_deform": True} if version == "v1.8" else {}),
         vl_rec_backend="vllm-server",
         vl_rec_server_url=os.environ["OPB_ENGINE_URL"] + "/v1",
         vl_rec_api_model_name=os.environ["OPB_WEIGHTS"],

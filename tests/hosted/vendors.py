@@ -52,7 +52,7 @@ class Datalab(Vendor):
 
     def submit(self, request):
         form = form_of(request)
-        assert form["mode"] in ("accurate", "balanced", "fast")
+        assert form["mode"] in ("accurate", "balanced", "fast", "lite")
         assert (form["output_format"], form["skip_cache"].lower()) == ("html,chunks", "true")
         kept = json.loads(form["additional_config"])
         assert kept["keep_pageheader_in_output"] and kept["keep_pagefooter_in_output"]
@@ -323,6 +323,14 @@ def chat(key_env, dollars_in, dollars_out):
     return type("Chat", (Chat,), {"key_env": key_env, "usd": 2 * (1000 * dollars_in + 200 * dollars_out) / 1e6})
 
 
+def unpriced_chat(key_env):
+    class PricedByTheUser(chat(key_env, 3, 7)):
+        def options(self):
+            return super().options() | {"price": {"input": 3, "output": 7}}
+
+    return PricedByTheUser
+
+
 class Textract(Vendor):
     key_env, usd = "AWS_ACCESS_KEY_ID", 0.015
     routes = {"submit": "POST /"}  # noqa: RUF012
@@ -414,6 +422,7 @@ VENDORS = {
     "datalab-accurate": Datalab,
     "datalab-balanced": Datalab,
     "datalab-fast": Datalab,
+    "datalab-lite": Datalab,
     "reducto": Reducto,
     "llamaparse": LlamaParse,
     "mistral": Mistral,
@@ -428,4 +437,7 @@ VENDORS = {
     "gpt-5.6-sol": chat("OPENAI_API_KEY", 5, 30),
     "claude-opus-5.5": chat("ANTHROPIC_API_KEY", 4, 20),
     "claude-sonnet-5.5": chat("ANTHROPIC_API_KEY", 2, 10),
+    "claude-haiku-5.5": unpriced_chat("ANTHROPIC_API_KEY"),
+    **{f"gemini-4-{name}": unpriced_chat("GEMINI_API_KEY") for name in ("argon", "carbon", "hydrogen", "neon")},
+    **{f"gpt-{name}": unpriced_chat("OPENAI_API_KEY") for name in ("6.2-sol", "6-luna", "6.1-terra")},
 }

@@ -55,8 +55,29 @@ HUNYUAN = [
 ]
 # The test page is 144 by 216 points. At 200 dpi on a grid of 28, that is 392 by 588 pixels.
 DOTS = records("category bbox text", "Title Table Formula Page-footer", (392, 588))
+DOCTAGS = written(
+    "<{label}><loc_{}><loc_{}><loc_{}><loc_{}>{text}</{label}>\n",
+    "title otsl formula page_footer",
+    (500, 500),
+    ["Tide log", "<fcel>Port<fcel>4<nl>", "a<b", "Page 7"],
+)
+DOCLANG = written(
+    "<{label}>" + '<location value="{}"/>' * 4 + "{text}</{label}>",
+    "heading table formula page_footer",
+    (512, 512),
+    ["Tide log", "<fcel/>Port<fcel/>4<nl/>", "a&lt;b", "Page 7"],
+)
+OCRIA = "```markdown\n" + MARKDOWN.replace(
+    "Page 7", "<page_footer><page_number>Page 7</page_number></page_footer>\n```"
+)
+OVIS_BLOCKS = json.dumps(records("category bbox content", PADDLE))
 
 CHAT = {
+    "granite-docling-258m": f"<doctag>{DOCTAGS}</doctag><|end_of_text|>",
+    "granite-docling-v2": f"<doclang>{DOCLANG}</doclang><|end_of_text|>",
+    "ocria": OCRIA,
+    "ovis": MARKDOWN + '\n\n<img src="images/bbox_80_50_600_400.jpg" />',
+    "xiaomi": MARKDOWN.replace(TABLE, "<fcel>Port<fcel>4<nl>"),
     "chandra": DATALAB,
     "surya": DATALAB,
     "qwen": f"```html\n{QWEN}```",
@@ -102,6 +123,25 @@ PIPELINES = {
         "rotation": 0,
     },
 }
+PIPELINES["pp-"] = PIPELINES["paddle"] | {"doc_preprocessor_res": {"angle": -1}}
+MONKEY = [
+    {"type": label, "bbox": box, "lines": [{"spans": [{"content": text}]}]}
+    for label, box, text in blocks("title table_body interline_equation text", PIXELS)
+]
+MONKEY[1] = {"type": "table", "blocks": [MONKEY[1]]}
+PIPELINES["monkey"] = {
+    "markdown": MARKDOWN + "\n\n![](images/1f.jpg)",
+    "pdf_info": [{"page_size": PIXELS, "para_blocks": MONKEY}],
+    "page_info": {"width": 600, "height": 900},
+    "layout_dets": [{"original_label": "number", "poly": [240, 810, 360, 810, 360, 850, 240, 850]}],
+}
+OCRIA_LAYOUT = {"width": 300, "height": 450, "items": records("type box md", "Title Table Formula Page-footer", PIXELS)}
+
+
+def replies_of(model):
+    """One for each request that a page takes."""
+    second = {"ovisocr3": completion(OVIS_BLOCKS), "ocria-1-layout": OCRIA_LAYOUT}
+    return [reply_of(model), second[model]] if model in second else [reply_of(model)]
 
 
 def reply_of(model):

@@ -32,7 +32,15 @@ EXPECTED = {
     "unlimited": ((600, 900), {"vllm_xargs": {"ngram_size": 35, "window_size": 128}}),
     "olmocr": ((859, 1288), {"temperature": 0.1, "max_tokens": 8000}),
     "nanonets": ((1366, 2048), {"repetition_penalty": 1.0}),
+    "granite-docling-258m": ((1366, 2048), {"skip_special_tokens": False}),
+    "granite-docling-v2": ((288, 432), {"skip_special_tokens": False, "max_tokens": 16384}),
+    "ovis": ((1366, 2048), {"max_tokens": 16384, **THINKING_OFF}),
+    "xiaomi": ((1366, 2048), {"top_p": 0.8, **THINKING_OFF}),
+    "ocria-1-layout": ((600, 901), {"max_tokens": 24576, **THINKING_OFF}),
+    "ocria": ((600, 900), {"max_tokens": 24576, **THINKING_OFF}),
 }
+WITHOUT_LAYOUT = ("olmocr-2", "nanonets-ocr2-3b", "ovisocr", "ovisocr2", "xiaomi-ocr-0", "ocria-1")
+WITHOUT_ENGINE = ("indra-ocr", "pp-structurev3", "monkeyocr")
 KEEPS_FURNITURE = {
     "paddle": "'markdown_ignore_labels': []",
     "glm": "{'skip': ['image', 'footer_image'], 'text': ['text', 'footer']}",
@@ -46,13 +54,13 @@ def of_family(table, model):
 
 
 def test_every_model_has_a_folder():
-    assert len(MODELS) == 25
+    assert len(MODELS) == 36
     assert sorted(file.parent.name for file in SERVE.glob("*/Dockerfile")) == MODELS
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_a_page_goes_through(model, serve, page):
-    server = serve(model, replies.reply_of(model))
+    server = serve(model, *replies.replies_of(model))
     system = opb.system(model, base_url=server.url)
     assert server.said.startswith(f"serving {system.weights}")
     answer = system.predict(page)
@@ -62,7 +70,7 @@ def test_a_page_goes_through(model, serve, page):
     html = answer.outputs["html"]
     assert re.sub(r"<[^>]+>|[\s$]", "", html) == "TidelogPort4a&lt;bPage7"
     assert replies.TABLE in html and re.search(r"\$\$\s*a&lt;b|<math[^>]*>a&lt;b", html) and "<img" not in html
-    if model.startswith(("olmocr", "nanonets")):
+    if model in WITHOUT_LAYOUT:
         assert system.gives() == ("html",) and "blocks" not in answer.outputs
     else:
         labels = ["text", "table", "equation", "text"] if model.startswith("qwen") else replies.LABELS
@@ -70,12 +78,16 @@ def test_a_page_goes_through(model, serve, page):
         for block, box in zip(answer.outputs["blocks"], replies.BOXES, strict=True):
             assert block["bbox"] == pytest.approx(box, abs=0.002)
 
-    if model != "indra-ocr":
+    if model not in WITHOUT_ENGINE:
         check_engine_saw(model, system, **server.log())
 
 
 def check_engine_saw(model, system, arguments, requests):
-    [request] = requests
+    request = requests[0]
+    assert len(requests) == len(replies.replies_of(model))
+    assert ("'use_layout_deform': True" in str(request)) == (model == "paddleocr-vl-1.8")
+    if model == "ovisocr3":
+        assert "vendor prompt for blocks" in str(requests[1])
     if model != "oxr-1.0":  # which is given a folder of weights
         assert arguments[arguments.index("--revision") + 1] == system.revision
         assert arguments[arguments.index("--host") + 1] == "127.0.0.1"
@@ -85,9 +97,13 @@ def check_engine_saw(model, system, arguments, requests):
         assert {name: request.get(name) for name in fields} == fields
         assert request["model"] == system.weights
         *opening, message = request["messages"]
-        assert opening == [{"role": "system", "content": ""}] * (model == "hunyuanocr-1.5")
-        image, text = message["content"][:: -1 if model in ("olmocr-2", "unlimited-ocr") else 1]
-        assert text["text"].endswith(system.prompt or "vendor prompt")
+        if model.startswith("ocria"):
+            assert opening == [{"role": "system", "content": "vendor prompt"}]
+            [image] = message["content"]
+        else:
+            assert opening == [{"role": "system", "content": ""}] * (model == "hunyuanocr-1.5")
+            image, text = message["content"][:: -1 if model in ("olmocr-2", "unlimited-ocr", "xiaomi-ocr-0") else 1]
+            assert text["text"].endswith(system.prompt or "vendor prompt")
         assert Image.open(io.BytesIO(base64.b64decode(image["image_url"]["url"].partition(",")[2]))).size == size
 
 
@@ -96,8 +112,9 @@ def test_weights_and_revisions_are_written_once():
     everything = "\n".join(file.read_text("utf-8") for file in files if file.is_file() and file.suffix != ".pyc")
     for model in MODELS:
         system = opb.system(model)
-        assert everything.count(system.revision) == 1
-        assert len(re.findall(re.escape(system.weights) + r"\s", everything)) == 1
+        configs = 2 if model.startswith(("ocria", "granite-docling-258m")) else 1  # two ways to run the same weights
+        assert everything.count(system.revision) == configs
+        assert len(re.findall(re.escape(system.weights) + r"\s", everything)) == configs
 
 
 def test_images_and_packages_are_pinned():

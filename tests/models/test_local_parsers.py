@@ -13,7 +13,8 @@ from opb.runs.records import Entry
 from opb.systems.local import base, tesseract
 
 TEXT_LAYER = ["liteparse", "pdfium", "pdfplumber", "markitdown", "pymupdf4llm", "docling"]
-OCR = ["tesseract", "liteparse-ocr", "rapidocr"]
+TEXT_LAYER += ["opendataloader", "pdf-inspector", "pdftext", "pdftotext"]
+OCR = ["tesseract", "liteparse-ocr", "rapidocr", "pymupdf4llm-ocr"]
 QUICK = {"docling": {"models": False}, "rapidocr": {"long_edge": 400}, "tesseract": {"dpi": 150}}
 PDF = b"""%%PDF-1.4
 1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj

@@ -11,6 +11,10 @@ def ask(url, **call):
     assert url.startswith(os.environ["OPB_ENGINE_URL"])
     request = urllib.request.Request(os.environ["OPB_ENGINE_URL"], json.dumps(call, default=str).encode())
     return json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request))
+
+def scripted():
+    with open(os.environ["SCRIPT"]) as script:
+        return json.load(script)[0]
 """
 
 PACKAGES = {
@@ -35,7 +39,7 @@ class MinerUClient:
         self.two_step_extract = lambda image: ask(server_url, size=image.size)
 """,
     "paddleocr.py": """
-from stand_in import SimpleNamespace, ask
+from stand_in import SimpleNamespace, ask, scripted
 
 class PaddleOCRVL:
     def __init__(self, **options):
@@ -44,6 +48,38 @@ class PaddleOCRVL:
     def predict(self, page, **options):
         result = ask(self.options["vl_rec_server_url"], **self.options, **options)
         return [SimpleNamespace(json={"res": result}, markdown={"markdown_texts": result["markdown"]})]
+
+class PPStructureV3:
+    def __init__(self, device):
+        pass
+
+    def predict(self, page, markdown_ignore_labels):
+        result = scripted()
+        return [SimpleNamespace(json={"res": result}, markdown={"markdown_texts": result["markdown"]})]
+""",
+    "magic_pdf/model/custom_model.py": "def MonkeyOCR(config): pass",
+    "magic_pdf/model/doc_analyze_by_custom_model_llm.py": "doc_analyze_llm = None",
+    "magic_pdf/data/data_reader_writer.py": "FileBasedDataWriter = str",
+    "magic_pdf/data/dataset.py": """
+from stand_in import SimpleNamespace, json, scripted
+
+def apply(analyze, MonkeyOCR_model, pred_abandon):
+    page = scripted()
+    result = SimpleNamespace(get_middle_json=lambda: json.dumps(page), get_markdown=lambda folder: page["markdown"])
+    return SimpleNamespace(get_infer_res=lambda: [page], pipe_ocr_mode=lambda writer, MonkeyOCR_model: result)
+
+ImageDataset = PymuDocDataset = lambda content: SimpleNamespace(apply=apply)
+""",
+    "ocria_grounding/pdf.py": "def page_words(*args, dpi): return [{'text': 'Tide', 'box': [1, 2, 3, 4]}]",
+    "ocria_grounding/__init__.py": """
+import huggingface_hub
+from stand_in import ask, os
+
+load = load_detector = str
+huggingface_hub.snapshot_download = lambda name, revision: name
+
+def ground_layout(model, detector, image, answer, words):
+    return ask(os.environ["OPB_ENGINE_URL"], size=image.size, words=words)
 """,
     "glmocr/config.yaml": """
 pipeline:
@@ -120,6 +156,7 @@ REPOSITORIES = {
     "dots_mocr/utils/prompts.py": "dict_promptmode_to_prompt = {'prompt_layout_all_en': 'vendor prompt'}",
     "inference/utils/tasks.py": "TASK_PROMPTS = {'layout_parse': 'vendor prompt'}",
     "src/reference_free_ocr_metric/ocr/qwen_client.py": "import torch\n_DEFAULT_PROMPT = 'vendor prompt'",
+    "evaluation_pipeline/e2e_img2md.py": "import torch\nPROMPTS = {'document': ('vendor ' 'prompt')}",
     "docker/allinone_entrypoint.py": PACKAGES["sglang/launch_server.py"],
     "scripts/install.sh": 'uv venv "$(dirname "$0")/../.venv-vllm"',
 }
@@ -139,6 +176,10 @@ ENVIRONMENT = {
     "vllm": 'exec "$REAL_PYTHON" -S "$ENGINE" "$@"',
     "hf": """mkdir -p "$6/reference/parse_3_5"
 touch "$6/tokenizer_config.json" "$6/reference/parse_3_5/inference.constraints.txt"
+mkdir -p "$6/prompts"
+printf 'vendor prompt' | tee "$6/prompt.txt" > "$6/prompts/document_markdown.txt"
+printf 'vendor prompt for blocks' > "$6/prompts/document_structured.txt"
+printf '```python\\nask("Extract all readable " + "vendor prompt")\\n```' > "$6/README.md"
 """,
 }
 

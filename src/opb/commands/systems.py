@@ -12,6 +12,12 @@ from opb.systems.contract import System
 from opb.util.terminal import print_table
 
 KINDS = {"vendor": "hosted", "server": "served", "local": "local"}
+COLUMNS = ["runs", "outputs", "run for real", "$/1,000 pages", "keys"]
+LEGEND = [
+    "★ helped to make the tests of the published dataset, which favours it there.",
+    "Run for real: whether opb's adapter has met the parser itself, or only a stand-in for it.",
+    "Prices are estimates. `opb systems NAME` shows one system's options.",
+]
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,25 +32,27 @@ def run(args: argparse.Namespace) -> None:
     for name in conf_files.names("system"):
         try:
             system = catalog.system(name)
-            rows.append([name, KINDS[system.runs_on], ", ".join(system.gives()), price(system), keys(system)])
+            rows.append([starred(name, system), *facts(system)])
         except OpbError as error:  # one broken config must not hide the others
             problems.append(f"{name}: {error}")
-    print_table(
-        [["system", "runs", "outputs", "$/1,000 pages", "keys"], *sorted(rows, key=lambda row: row[1])], left=None
-    )
-    print("", *problems, "Prices are estimates. `opb systems NAME` shows one system's options.", sep="\n")
+    print_table([["system", *COLUMNS], *sorted(rows, key=lambda row: row[1])], left=None)
+    print("", *problems, *LEGEND, sep="\n")
+
+
+def starred(name: str, system: System) -> str:
+    return name + " ★" * system.about.made_tests
+
+
+def facts(system: System) -> list[str]:
+    """One for each of `COLUMNS`."""
+    run_for_real = "yes" if system.about.run_for_real else "no"
+    return [KINDS[system.runs_on], ", ".join(system.gives()), run_for_real, price(system), keys(system)]
 
 
 def describe(system: System) -> None:
-    facts = {
-        system.name: system.about.title,
-        "runs": KINDS[system.runs_on],
-        "outputs": ", ".join(system.gives()),
-        "$/1,000 pages": price(system),
-        "keys": keys(system),
-        "note": system.about.note,
-    }
-    print_table([[name, fact] for name, fact in facts.items() if fact or name == system.name], left=None)
+    rows = [*zip(COLUMNS, facts(system), strict=True), ("note", system.about.note)]
+    title = [starred(system.name, system), system.about.title]
+    print_table([title, *([name, fact] for name, fact in rows if fact)], left=None)
     types = typing.get_type_hints(type(system))
     options = [
         [f"system.{name}", type_name(types[name]), json.dumps(value, ensure_ascii=False)]

@@ -1,10 +1,18 @@
 """What the local parsers share: a version in their identity, and the command that installs them."""
 
+import io
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 from typing import Any, ClassVar
 
+from PIL import Image
+
+from opb.systems import upload
 from opb.systems.contract import Reading, System
 from opb.systems.labels import Labels, Layout
 from opb.util.imports import missing_extra
@@ -44,6 +52,22 @@ class LocalParser(System, frozen=True):
             layout.add(label, box, text)
         blocks = layout.blocks if "blocks" in self.gives() else None
         return Reading(reply.get("html"), reply.get("markdown"), blocks, self.version(), layout.notes)
+
+
+def as_pdf(picture: Image.Image, dpi: int) -> bytes:
+    """For a parser that draws a PDF at `dpi` to read it, so that it sees the picture at its own size."""
+    file = io.BytesIO()
+    picture.save(file, "PDF", resolution=dpi, quality=95, subsampling=0)
+    return file.getvalue()
+
+
+@contextmanager
+def pdf_in_own_folder(page: Path) -> Iterator[Path]:
+    """For a program that wants a file named `.pdf`, and may write beside it."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "page.pdf")
+        copy.write_bytes(upload.document(page, upload.Limits()).content)
+        yield copy
 
 
 @cache

@@ -23,12 +23,16 @@ class Docling(LocalParser, frozen=True):
 
     models: bool = True  # without them it gives a PDF's lines and pictures, and downloads nothing
     ocr: bool = True
+    formulas: bool | None = None  # whether one more model writes formulas as LaTeX
+
+    def only_by_name(self) -> bool:
+        return bool(self.formulas)
 
     def ask(self, page: Path, call: Call) -> Any:
         from docling.datamodel.base_models import DocumentStream
         from docling_core.types.doc import ContentLayer
 
-        converter = loaded_converter(self.models, self.ocr)
+        converter = loaded_converter(self.models, self.ocr, bool(self.formulas))
         file = upload.document(page, upload.Limits())
         if not self.models and file.size:
             return {"html": ""}
@@ -51,14 +55,15 @@ def item_text(item: Any) -> str:
 
 
 @cache
-def loaded_converter(models: bool, ocr: bool) -> Any:
+def loaded_converter(models: bool, ocr: bool, formulas: bool) -> Any:
     from docling import document_converter as docling
     from docling.datamodel.accelerator_options import AcceleratorOptions
     from docling.datamodel.base_models import InputFormat
     from docling.datamodel.pipeline_options import PdfPipelineOptions
 
     # Pages already run side by side, one on each core.
-    options = PdfPipelineOptions(do_ocr=ocr, accelerator_options=AcceleratorOptions(num_threads=1))
+    one_thread = AcceleratorOptions(num_threads=1)
+    options = PdfPipelineOptions(do_ocr=ocr, do_formula_enrichment=formulas, accelerator_options=one_thread)
     formats = {
         InputFormat.PDF: docling.PdfFormatOption(pipeline_options=options)
         if models

@@ -91,6 +91,14 @@ def language_folder(system: str, languages: str) -> str | None:
     return heading.split('"')[1] if '"' in heading else None
 
 
+def language_data(system: str, languages: str) -> str:
+    """The folder of these languages, for a parser that has Tesseract built in and would otherwise download them."""
+    folder = language_folder(system, languages)
+    if folder is None:
+        raise OpbError(f"{system} needs Tesseract 5 or later, for its language data")
+    return folder
+
+
 @cache
 def tesseract_says(flag: str) -> str:
     """Empty when Tesseract is not installed."""

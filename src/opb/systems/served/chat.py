@@ -1,14 +1,16 @@
 """A model that reads a whole page in one chat request."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
-from opb.document import loops
+from opb.document import doctags, loops
+from opb.document.grammars import Grammar
 from opb.document.replies import has_something_whole, read_reply
 from opb.document.wrapping import FRONT_MATTER
 from opb.errors import OpbError
@@ -19,24 +21,38 @@ from opb.systems.failures import AskAgain, PageFailed, Unavailable
 from opb.systems.served.model import ServedModel
 
 SPARSE = 20  # characters of text, below which a reply may have taken the page for a picture
+WITHOUT_TAGS = (
+    "leaves special tokens out of its replies, and this model's tags are such tokens. Start llama-server with "
+    "--special, or send vLLM and SGLang `skip_special_tokens: false`. `transformers serve` cannot keep them"
+)
 SIDEWAYS = re.compile(r"(?i)is_rotation_valid: false\nrotation_correction: (0|90|180|270)\n")
 
 
 class ChatModel(ServedModel, kw_only=True, frozen=True):
     prompt: str | None = None  # None is the vendor's, which the gateway states
     prompt_first: bool = False
+    prompt_as_system: bool | None = None  # the user's message is then the image alone
     system_prompt: str | None = None
     body: dict[str, Any] = {}  # noqa: RUF012  # msgspec copies a default
     retry_when: tuple[Literal["cut", "loop", "sparse", "front_matter"], ...] = ()
     retries: Annotated[tuple[dict[str, Any], ...], msgspec.Meta(max_length=9)] = ()
     logprobs: Annotated[int, msgspec.Meta(ge=0, le=20)] | None = None
+    blocks_grammar: Grammar | None = None  # with one, the blocks take a second request, with the vendor's prompt
+
+    incidental: ClassVar = ServedModel.incidental | {"blocks_grammar"}
 
     @cached_property
     def endpoints(self) -> dict[str, client.ChatClient]:
         return {url: client.ChatClient(f"{url}/v1", self.key_env, billing="free") for url in self.urls}
 
     def needs_gateway(self) -> bool:
-        return self.prompt is None
+        return self.prompt is None or self.blocks_grammar is not None
+
+    def gives(self) -> tuple[str, ...]:
+        return ("html", "blocks") if self.blocks_grammar else super().gives()
+
+    def requests(self, outputs: Collection[str]) -> list[str]:
+        return [output for output in self.gives() if output in outputs] if self.blocks_grammar else ["page"]
 
     def ask(self, page: Path, call: Call) -> Any:
         earlier = call.earlier
@@ -47,10 +63,13 @@ class ChatModel(ServedModel, kw_only=True, frozen=True):
             body |= {"logprobs": True, "top_logprobs": self.logprobs}
 
         def send(url: str, server: dict[str, Any]) -> dict[str, Any]:
-            messages = self._messages(image, server.get("prompt") if self.prompt is None else self.prompt)
+            prompt = server.get("prompt") if self.prompt is None else self.prompt
+            messages = self._messages(image, server.get("blocks_prompt") if call.request == "blocks" else prompt)
             completion = self.endpoints[url].complete(body | {"model": server["model"], "messages": messages}, call)
             if re.fullmatch("!{100,}", _text(completion)):  # a fault of vLLM on some cards, which lasts
                 raise Unavailable(f"{url} answers nothing but `!`: restart it with `opb serve {self.name}`")
+            if doctags.lost_its_tags(_text(completion), self.grammar.reader):
+                raise OpbError(f"{url} {WITHOUT_TAGS}")
             return completion
 
         reply = self.ask_replicas(send) | {"image_size": image.size, "turn": turn}
@@ -65,7 +84,10 @@ class ChatModel(ServedModel, kw_only=True, frozen=True):
         if cut and not has_something_whole(text):
             raise PageFailed("the reply was cut off before anything in it was whole", "cut")
         tokens, turns = reply["tokens"], -reply["turn"] // 90
-        reading = Reading(**read_reply(text, self.grammar, reply["image_size"], tokens, turns, cut))
+        grammar = self.blocks_grammar if self.blocks_grammar and request == "blocks" else self.grammar
+        reading = Reading(**read_reply(text, grammar, reply["image_size"], tokens, turns, cut))
+        if request == "blocks":
+            reading.html = reading.markdown = None
         if cut:
             reading.notes.append("the reply was cut off; what it had written is kept")
         if self.logprobs is not None and text and not tokens:
@@ -75,6 +97,8 @@ class ChatModel(ServedModel, kw_only=True, frozen=True):
     def _messages(self, image: upload.Upload, prompt: str | None) -> list[dict[str, Any]]:
         if prompt is None:
             raise OpbError(f"the server of {self.name} states no prompt: set system.prompt")
+        if self.prompt_as_system:
+            return [{"role": "system", "content": prompt}, {"role": "user", "content": [client.image_part(image)]}]
         parts = [client.image_part(image), client.text_part(prompt)]
         opening = [] if self.system_prompt is None else [{"role": "system", "content": self.system_prompt}]
         return [*opening, {"role": "user", "content": parts[::-1] if self.prompt_first else parts}]

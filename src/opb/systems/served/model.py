@@ -141,7 +141,7 @@ class ServedModel(System, kw_only=True, frozen=True):
             raise OpbError(replicas[0]["down"])
         revision = self.revision if all(replica["revision"] for replica in live) else None
         # A prompt is long, and this is kept with every answer.
-        stated = [{key: value for key, value in replica.items() if key != "prompt"} for replica in replicas]
+        stated = [{key: value for key, value in replica.items() if "prompt" not in key} for replica in replicas]
         return {"weights": self.weights, "revision": revision, "notes": [UNSTATED] * (not revision), "replicas": stated}
 
     def verified(self, url: str) -> dict[str, Any]:

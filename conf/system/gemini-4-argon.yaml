@@ -1,0 +1,4 @@
+defaults: [_gemini, _self_]
+name: gemini-4-argon
+about: {note: "Unconfirmed: its token prices and image limits. A published run cost $66.96 for 1,000 pages."}
+model: gemini-4-argon

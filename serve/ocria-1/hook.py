@@ -1,0 +1,5 @@
+from prompts import beside_weights
+
+
+def prompt():
+    return beside_weights("prompt.txt")
