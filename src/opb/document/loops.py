@@ -41,8 +41,7 @@ def _has_words(text: str) -> bool:
 
 def without_loop(text: str, cut: bool = False) -> str:
     """The text with one round of the loop that it ends in, if it does. `cut` says that it is known to be unfinished."""
-    exact = _without_exact_loop(text, cut)
-    return min(exact, _without_wandering_loop(text), key=len)
+    return _without_wandering_loop(_without_exact_loop(text, cut))
 
 
 def _without_wandering_loop(text: str) -> str:
@@ -56,8 +55,9 @@ def _without_wandering_loop(text: str) -> str:
     start = len(text) - WANDERING
     while start > STEP and len((runs := _runs(text[start - STEP : start])) & known) > len(runs) / 2:
         start -= STEP
+    start += STEP  # the last step back may have reached into what comes before the loop
     end = ROUND_END.match(text, start, start + STEP)
-    return text[: end.end() if end else start + STEP // 2]
+    return text[: end.end() if end else start]
 
 
 def _runs(text: str) -> set[str]:

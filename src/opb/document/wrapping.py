@@ -68,6 +68,8 @@ def page_of(reply: str) -> tuple[str, str]:
 def unwrap(reply: str) -> tuple[str, str]:
     """The page in a reply, and the language of the fence that held all of it, if one did."""
     text = reply.removeprefix("\ufeff")
+    if "\x1b" in text:  # a terminal's colours
+        text = re.sub(r"\x1b\[[\d;]*+m", "", text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = _without_thoughts(EMBEDDED_FILE.sub(";base64,", text))
