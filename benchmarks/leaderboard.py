@@ -58,18 +58,23 @@ def time_in_browser(folder):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments).new_page()
         page.set_default_timeout(120_000)
         tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def page_seconds():
+            """Of CPU, since the page was loaded."""
+            return next(
+                m["value"] for m in tools.send("Performance.getMetrics")["metrics"] if m["name"] == "TaskDuration"
+            )
 
         @contextmanager
         def timing(title, server=None):
-            tools.send("Performance.enable", {"timeDomain": "threadTicks"})
-            start, served = time.perf_counter(), server and sum(server.cpu_times()[:2])
+            def spent():
+                return page_seconds() + (sum(server.cpu_times()[:2]) if server else 0)
+
+            before, start = spent() if server else 0, time.perf_counter()
             yield
             page.wait_for_selector("main[aria-busy=false]")
-            wall = time.perf_counter() - start
-            metrics = {each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]}
-            tools.send("Performance.disable")
-            more = f", {sum(server.cpu_times()[:2]) - served:.2f} s in the server" if server else ""
-            print(f"{title}: {wall:.2f} s ({metrics['TaskDuration']:.2f} s of CPU in the page{more})", flush=True)
+            print(f"{title}: {time.perf_counter() - start:.2f} s ({spent() - before:.2f} s of CPU)", flush=True)
 
         for title, address in views.items():
             page.goto((folder / "forty/opb-report/katex.LICENSE.txt").as_uri())

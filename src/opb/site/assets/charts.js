@@ -4,7 +4,8 @@
 const CHART = { left: 34, top: 14, bottom: 44, line: 17, radius: 5, letter: 6.8, tick: 52 };
 
 const chartWidth = (most) => Math.min(most, document.documentElement.clientWidth - 66);
-const shortened = (name, most) => (name.length > most ? `…${name.slice(1 - most)}` : name);
+const shortened = (name, most) =>
+  name.length > most ? `${name.slice(0, most >> 1)}…${name.slice(1 + (most >> 1) - most)}` : name;
 
 /** The points that no other beats on both counts, from the cheapest up. */
 function frontier(points) {
