@@ -160,7 +160,7 @@ def test_every_dot_has_its_name_and_opens_its_own_system(visit):
 def test_from_a_number_to_its_failures_side_by_side(visit):
     page = visit()
     page.get_by_role("region", name="Hard kinds of page").get_by_role("link", name="33.3").click()
-    expect(page.locator(".lead")).to_contain_text("printed scores 33.3 here (20 of 60 tests passed)")
+    expect(page.locator(".lead")).to_contain_text("printed scores 33.3 here: 20 of 60 tests passed")
     page.locator(".list a").first.click()
     expect(page).to_have_url(re.compile("page=p01&test=anchor"))
     page.get_by_label("Beside").select_option("penman")
@@ -182,6 +182,7 @@ def test_lists_filter_and_search(visit):
     page.keyboard.press("Enter")
     expect(page.locator(".list small")).to_have_text(["p00 · text is there"])
     expect(visit("view=tests&show=all&family=layout&q=p07").locator(".list .wanted")).to_contain_text(["Title"])
+    expect(visit("view=pages&q=d29").locator(".list .wanted")).to_have_text(["p58", "p59"])  # by their document
     page = visit("view=search&q=davit")
     expect(page.locator("h2")).to_have_text(["Pages: 0", "Tests: 60", "Outputs"])
     page.locator(".lazy").scroll_into_view_if_needed()

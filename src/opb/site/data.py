@@ -83,6 +83,7 @@ class ReportData:
                 | pictures.get(row.page_id, {})
                 for row, count in zip(self.rows, np.diff(self._firsts).tolist(), strict=True)
             ],
+            "documents": list(documents),
             "extra": self._extra_scores,
             "results": [bytes(run).decode() for run in ord("0") + results],
             "credits": [

@@ -115,7 +115,8 @@ async function testsView(state) {
   const standing = (system) => {
     const share = shareOf(system, tests);
     if (!share) return `${system.name} takes none of these tests. `;
-    return `${system.name} scores ${percent(share.score)} here (${passes(share)}). `;
+    const isOneScore = state.within.length || state.family || state.type; // else the share would pass for its headline
+    return `${system.name}${isOneScore ? ` scores ${percent(share.score)} here` : ""}: ${passes(share)}. `;
   };
   const kindMenu = (title, kind, among) => {
     const labels = labelsOfKind(kind).filter(
@@ -184,13 +185,13 @@ function listedPages(state) {
   const failures = (page) => scores[page].tests - scores[page].passed || 0;
   const matches = matcher(state.name ?? "");
   return [...scores.keys()]
-    .filter((page) => matches(INDEX.pages[page].id))
+    .filter((page) => matches(`${INDEX.pages[page].id} ${INDEX.documents[INDEX.pages[page].document]}`))
     .sort((a, b) => scores[a].score - scores[b].score || failures(b) - failures(a));
 }
 
 function pageRow(page, systems, state) {
   const scores = (system) =>
-    el("span", { class: "verdict" }, systems.length > 1 && el("b", {}, system.name), pageScores(system, page));
+    el("span", { class: "verdict" }, SYSTEMS.length > 1 && el("b", {}, system.name), pageScores(system, page));
   const { id } = INDEX.pages[page];
   return link(
     { ...state, view: "page", from: null, page: id },
@@ -205,7 +206,7 @@ async function pagesView(state) {
   return [
     el("h1", {}, `Pages, from the worst for ${systems[0].name}`),
     toolbar(
-      searchBox(state, "A page's name"),
+      searchBox(state, "The name of a page or document"),
       systemMenus(state),
       scorers.length > 1 && menu("By", state, "by", [["", "its first score"], ...scorers]),
     ),

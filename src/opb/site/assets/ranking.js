@@ -11,7 +11,7 @@ const level = (score) => +score.toFixed(9);
 
 /** How often each document is drawn, in each resample. Seeded, so a link shows everyone the same. */
 function drawDocuments() {
-  const size = 1 + INDEX.pages.reduce((last, page) => Math.max(last, page.document), 0);
+  const size = INDEX.documents.length;
   const resamples = Math.min(BOARD.resampling.resamples, Math.max(FEWEST_RESAMPLES, WORK / size / SYSTEMS.length));
   let state = BOARD.resampling.seed + 1;
   return range(0, Math.floor(resamples)).map(() => {

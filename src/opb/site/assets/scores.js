@@ -7,7 +7,7 @@ const [UNSUPPORTED, FAIL, PASS] = new TextEncoder().encode("012");
 let INDEX;
 
 async function loadIndex() {
-  const { pages, labels, results, credits, extra } = await load("index");
+  const { pages, documents, labels, results, credits, extra } = await load("index");
   if (INDEX?.pages === pages) return;
   const pageOf = new Uint32Array(results[0].length);
   let first = 0;
@@ -23,6 +23,7 @@ async function loadIndex() {
   const inPart = (own) => (Object.keys(own).length ? Object.assign(new Float64Array(pageOf.length), own) : null);
   INDEX = {
     pages,
+    documents, // their names
     pageOf,
     results: results.map((own) => new TextEncoder().encode(own)),
     credits: credits.map(inPart), // of the tests that a system passes in part, if there are any

@@ -62,7 +62,7 @@ async function verdictLine(system, test, { named, inFull } = {}) {
 
 /** A row of a list: what a test wants, and how each of these systems did. */
 async function testRow(test, systems, state) {
-  const lines = systems.map((system) => verdictLine(system, test, { named: systems.length > 1 }));
+  const lines = systems.map((system) => verdictLine(system, test, { named: SYSTEMS.length > 1 }));
   const about = `${INDEX.pages[INDEX.pageOf[test]].id} · ${labelName(labelOf("type", test))}`;
   const wanted = el("span", { class: "wanted" }, await wantedText(test));
   return link(await testAddress(state, test), wanted, await Promise.all(lines), el("small", {}, about));

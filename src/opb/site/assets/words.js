@@ -12,7 +12,7 @@ const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : 
 /** Where tests are passed in part, the number passed in full says little. */
 const passes = ({ passed, tests, score }) =>
   Math.abs(passed - score * tests) > 1e-6
-    ? `on ${count(tests, "test")}, with part credit`
+    ? `${count(tests, "test")}, with part credit`
     : `${figure(passed)} of ${count(tests, "test")} passed`;
 const listed = (names) => new Intl.ListFormat("en-GB").format(names);
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
