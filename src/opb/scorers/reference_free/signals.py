@@ -24,6 +24,7 @@ from opb.util.validate import convert, suggest
 ORDER_COST, FORMULA_COST = 0.05, 1.0
 # What a table costs, of the whole score, however few letters it holds.
 LOST_TABLE_COST, FLAT_TABLE_COST = 0.25, 0.08
+FULL_PAGE = 1.15  # times the estimate from its ink, which runs a little low
 LEGIBLE = 0.5  # the share of a page that a reader must be sure of
 WEIGHABLE = {*composite.WEIGHTS, "reader_plain", "peers", "baseline", "ssim", "embedding", "confidence"}
 WEIGHABLE |= {f"ink_f1_{variant}" for variant in VARIANTS}
@@ -105,7 +106,7 @@ def _choose_reading(case: Case, options: Options) -> tuple[Reader, Reading]:
 def _against_reading(reading: Reading, output: Output, formula_shapes: float | None) -> dict[str, float]:
     lines, written = reading.lines, len(output.letters)
     starts = agreement.locate(lines, output.letters)
-    counts = written, reading.ink_characters
+    counts = written, FULL_PAGE * reading.ink_characters
     parts = {
         **agreement.text_agreement(lines, starts, output.letters),
         "reader_plain": trigram_f1(output.letters, "".join(line.letters for line in lines)),
