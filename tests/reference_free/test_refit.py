@@ -76,7 +76,7 @@ def table(tmp_path, wrap=lambda image: image, **changed):
 
 @pytest.mark.parametrize("wrap", [lambda image: image, lambda image: {"bytes": image, "path": "x.png"}])
 def test_the_published_layout_with_a_signal_of_ones_own(tmp_path, capsys, monkeypatch, wrap):
-    monkeypatch.setattr(correlation, "RESAMPLES", 20)
+    monkeypatch.setattr(correlation, "RESAMPLES", 100)
     cli.main(["refit", "--table", table(tmp_path, wrap), "--signal", "reference_free.test_refit.blankness"])
     printed = capsys.readouterr().out
     assert re.search(r"ocr_text\n.*\nink_f1 +5 +1\.000.*blankness +5 +-1\.000", printed, re.DOTALL)
