@@ -1,6 +1,7 @@
 """Grading one folder of outputs by one scorer. What decides is content, never a file's time."""
 
 import hashlib
+import importlib
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -115,6 +116,8 @@ class Grader:
             stale = [source for source in sources if source.row.page_id not in graded]
             if scorer.needs_page_files:
                 self.dataset.download([source.row for source in stale])
+            for module in scorer.imports if stale else ():
+                importlib.import_module(module)
             work = bind(self._score, scorer, keys, reads, unsupported, draft.absolute())
             size = scorer.pages_at_once
             for chunk in map_chunks(work, stale, self.workers, size=size, worth_sharing=4 * size):

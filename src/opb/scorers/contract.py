@@ -63,6 +63,7 @@ class Scorer:
     ranked_families: ClassVar[tuple[str, ...]] = ()  # those of its lines that make the headline, if it gives lines
     reads_layout: ClassVar[bool] = False  # so that it must be told, in `case.unsupported`, of a system without boxes
     reads_as_written: ClassVar[bool] = False  # it takes `case.page.texts`, not `case.outputs`
+    imports: ClassVar[tuple[str, ...]] = ()  # slow modules that `score_pages` needs: loaded once, before workers fork
     needs_page_files: ClassVar[bool] = False
     pages_at_once: ClassVar[int] = 25  # in one call of `score_pages`. Four such chunks are worth starting processes for
 

@@ -15,6 +15,7 @@ class UnitTests(Scorer):
     name = UNIT_TESTS
     code = ("document", "unit_tests")
     wording = ("unit_tests/explain",)
+    imports = ("opb.unit_tests.score",)
     ranked_families = RANKED
     reads_layout = True
 

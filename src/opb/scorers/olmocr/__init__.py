@@ -25,6 +25,7 @@ class Olmocr(Scorer):
     title = "olmOCR-bench"
     follows = "olmocr 0.4.27"
     code = ("scorers/glyphs", "dataset/olmocr.py", "document/from_html.py")
+    imports = ("opb.scorers.olmocr.verdicts",)
     ranked_families = tuple(dict.fromkeys(FAMILIES.values()))
     reads_as_written = True
 

@@ -39,6 +39,7 @@ class OmniDocBenchScore(Scorer):
     title = "OmniDocBench, as opb computes it"
     follows = "OmniDocBench 1.6.0 (9dc1decf)"
     code = ("scorers/glyphs", "dataset/omnidocbench.py", "document/from_html.py", "document/tables.py")
+    imports = ("opb.scorers.omnidocbench.page",)
     ranked_families = ("text", "tables", "formulas")
     reads_as_written = True
 
