@@ -26,8 +26,10 @@ class _Block(msgspec.Struct):
 
 def shown(source: Source | None, lines: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
     """The sound parts of a prediction, and under `verdicts` what each line says, by its test's number on the page."""
-    verdicts = {number: _explanation(line) for number, line in lines.items()}
-    output: dict[str, Any] = {"verdicts": {number: said for number, said in verdicts.items() if said}}
+    verdicts = {
+        number: _explanation(line) for number, line in lines.items() if line["result"] == "fail" or "pairs" in line
+    }
+    output: dict[str, Any] = {"verdicts": verdicts}
     with suppress(OpbError, msgspec.ValidationError):
         outputs = source.read().outputs if source else {}
         for form in ("html", "markdown"):
@@ -44,8 +46,6 @@ def public_reason(why: str) -> str:
 
 
 def _explanation(line: Mapping[str, Any]) -> dict[str, Any]:
-    if line["result"] == "unsupported":
-        return {}
     said = {key: line[key] for key in EXPLANATIONS if line.get(key)}
     if "why" in said:
         said["why"] = public_reason(said["why"])
