@@ -1,5 +1,6 @@
 """Running JavaScript (V8). It may be called from any thread, and after a fork."""
 
+from concurrent.futures import ThreadPoolExecutor
 import atexit
 import ctypes
 import json
@@ -34,7 +35,8 @@ def _started(scripts: tuple[Path, ...]) -> Any:
     # one when a worker thread starts it.
     flags = ["--single-threaded", "--max-opt=2", "--no-memory-protection-keys"]
     init_mini_racer(flags=flags, ignore_duplicate_init=True)
-    engine = MiniRacer()
+    with ThreadPoolExecutor(1) as thread:  # or it would adopt the caller's event loop, and end with it
+        engine = thread.submit(MiniRacer).result()
     for script in scripts:
         engine.eval(script.read_text(encoding="utf-8") + "\n;0")
     return engine
