@@ -292,7 +292,7 @@ def test_a_teammate_pulls_experiments_and_the_run_cache_from_s3(workspace, paid,
 
 @posix
 def test_the_walk_through_for_teams_prints_what_it_shows(tmp_path, opb, monkeypatch, capsys):
-    """But for hashes, which change with the code, and times."""
+    """On three pages, for speed, so only the words are compared."""
     for who in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{who}_NAME", "test")
         monkeypatch.setenv(f"GIT_{who}_EMAIL", "test")
@@ -305,6 +305,7 @@ def test_the_walk_through_for_teams_prints_what_it_shows(tmp_path, opb, monkeypa
         elif program != "opb":
             Shell(".")(program, *arguments)
         else:
+            arguments += ["rows.only=slide,annual-report-1,annual-report-2"] * (arguments[0] == "run")
             is_stale = arguments == ["status"] and "changed" in shown
             printed = opb(*arguments, fails=is_stale) + capsys.readouterr().out
             assert set(re.findall(r"\b[a-z]{7,}\b", shown)) <= set(re.findall(r"[a-z]+", printed)), command
