@@ -1,6 +1,5 @@
 """What the configs say of themselves."""
 
-
 import pytest
 
 import opb

@@ -1,5 +1,6 @@
 """Each local parser that is installed, for real, on pages whose one line of text is in a known place."""
 
+import os
 from itertools import product
 
 import pypdfium2
@@ -77,6 +78,21 @@ def test_an_image_is_read_by_ocr_or_else_is_empty(name, tmp_path):
 @pytest.mark.parametrize("name", TEXT_LAYER + OCR)
 def test_a_blank_page_has_no_blocks(name, page):
     assert not read(name, page)[1]
+
+
+@pytest.mark.parametrize("pulled", [None, "1.0.0"])
+def test_liteparse_refuses_other_models_than_those_named(pulled, monkeypatch):
+    monkeypatch.setattr("opb.systems.local.liteparse.nano_version", lambda: pulled)
+    with pytest.raises(OpbError, match=r"lit models pull ocria-nano@1\.5\.0"):
+        opb.system("liteparse-nano-1.5").prepare()
+    assert opb.system("liteparse-nano").versions()["ocria-nano"] == pulled
+
+
+def test_missing_ocr_models_stop_the_run(tmp_path, monkeypatch):
+    pytest.importorskip("pdf_inspector")
+    monkeypatch.setattr("os.environ", os.environ.copy())
+    with pytest.raises(OpbError, match="could not load its OCR"):
+        opb.system("pdf-inspector-ocr", model_directory=str(tmp_path)).load()
 
 
 def test_text_stays_text(tmp_path):

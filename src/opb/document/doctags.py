@@ -44,6 +44,7 @@ XML = re.compile(
     r"""|<(?P<closes>/)?(?P<name>[a-z_]++)(?P<attributes>(?:\s++[\w:]++="[^"<>]*+")*+)\s*+(?P<empty>/)?>""",
     re.DOTALL,
 )
+BULLET = re.compile(r"\A[·•◦▪] ")
 WRITTEN_MARKER = re.compile(r"\s*+\(?(?:\d{1,3}|[a-zA-Z])[.)]\s")
 
 
@@ -183,8 +184,8 @@ def _text_part(element: Element) -> Part:
     label = "form" if element.elements("checkbox") else TEXTS[element.name]
     if element.name == "list_item":  # stays open, so that a list which follows it is nested in it
         element.box = element.box or next((text.box for text in element.elements("text", "inline")), [])
-        closing = ""
-    elif element.name.startswith("checkbox"):
+        text, closing = BULLET.sub("", text), ""
+    elif element.name.startswith("checkbox") and not text.startswith(("☐", "☑", "☒")):
         text = f"{_checkbox(element.name == 'checkbox_selected')}{text}"
     return _part(element, label, text and opening + text + closing * element.is_whole)
 

@@ -45,7 +45,7 @@ class Docling(LocalParser, frozen=True):
             for item, _ in document.iterate_items(included_content_layers=layers)
             for place in item.prov
         ]
-        html = document.export_to_html(included_content_layers=layers, formula_to_mathml=False)
+        html = document.export_to_html(included_content_layers=layers, formula_to_mathml=bool(self.formulas))
         return {"html": html[html.index("<body") :], "size": size.as_tuple(), "blocks": blocks}
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 import msgspec
 
 from opb import pages
-from opb.document.loops import without_loop
+from opb.document.loops import SURE_LOOP, without_loop
 from opb.document.outputs import DOCTAGS
 from opb.document.replies import read_reply
 from opb.errors import OpbError
@@ -37,7 +37,7 @@ class GraniteDocling(LocalParser, kw_only=True, frozen=True):
 
     def is_own(self) -> bool:
         """A folder can be overwritten, and a branch or a tag moved."""
-        return bool(self.named_files()) or not re.fullmatch("[0-9a-f]{40}", self.revision)
+        return super().is_own() or bool(self.named_files()) or not re.fullmatch("[0-9a-f]{40}", self.revision)
 
     def named_files(self) -> list[str]:
         folder = paths.resolve(self.weights)
@@ -62,16 +62,12 @@ class GraniteDocling(LocalParser, kw_only=True, frozen=True):
         ).to(model.device)
         start = inputs["input_ids"].shape[1]
 
-        def is_in_a_loop(tokens: Any, scores: Any, **_: Any) -> bool:
-            """A loop runs to the token limit, which on a CPU takes longer than a page may. Its boxes may drift."""
-            if (tokens.shape[1] - start) % TOKENS_BETWEEN_LOOKS:
-                return False
-            text = LOCATION.sub("", processor.decode(tokens[0, start:]))
-            return without_loop(text, cut=True) != text
+        def should_stop(tokens: Any, scores: Any, **_: Any) -> bool:
+            return tokens.shape[1] % TOKENS_BETWEEN_LOOKS == 0 and is_in_a_loop(processor.decode(tokens[0, start:]))
 
         # The model's own settings turn the cache off, and each token would then read the whole page again.
         options = {"max_new_tokens": self.max_tokens, "do_sample": False, "use_cache": True}
-        tokens = model.generate(**inputs, **options, stopping_criteria=[is_in_a_loop])[0, start:]
+        tokens = model.generate(**inputs, **options, stopping_criteria=[should_stop])[0, start:]
         return {"text": processor.decode(tokens), "cut": int(tokens[-1]) != processor.tokenizer.eos_token_id}
 
     def read(self, reply: Any, request: str) -> Reading:
@@ -79,6 +75,12 @@ class GraniteDocling(LocalParser, kw_only=True, frozen=True):
         if reply["cut"]:
             reading.notes.append("the reply was cut off; what it had written is kept")
         return reading
+
+
+def is_in_a_loop(reply: str) -> bool:
+    """A loop would run to the token limit, for many minutes on a CPU. Its boxes may drift."""
+    text = LOCATION.sub("", reply)
+    return len(text) - len(without_loop(text, cut=True)) > SURE_LOOP
 
 
 @cache

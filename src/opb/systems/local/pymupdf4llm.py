@@ -1,5 +1,6 @@
 """PyMuPDF4LLM (AGPL, or a commercial licence): Markdown and labelled blocks, with Tesseract's OCR if asked."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ class PyMuPDF4LLM(LocalParser, frozen=True):
         if self.ocr_language:
             from pymupdf4llm.ocr import tesseract_api
 
+            pymupdf.set_messages(stream=io.StringIO())  # it would announce each page
             # Unless an engine is named, the result depends on which ones happen to be installed.
             ocr = {"use_ocr": True, "ocr_function": tesseract_api.exec_ocr, "ocr_language": self.ocr_language}
         call.start_clock()
