@@ -31,7 +31,7 @@ def test_the_wheel_makes_a_workspace_that_reproduces(tmp_path):
     (scripts,) = {file.parent for file in environment.glob("*/opb*")}
 
     shell = Shell(tmp_path, programs=scripts)
-    assert str(environment) in shell("python", "-c", "from opb import paths; print(paths.shipped())")
+    assert str(environment) in shell("python", "-c", "from opb.util import paths; print(paths.shipped())")
     assert "headline" in shell("opb", "run", "rows.sample=2")
     shell("opb", "new", "my wörk")
     assert "headline" in Shell(tmp_path / "my wörk", programs=scripts)(
