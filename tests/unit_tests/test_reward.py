@@ -91,3 +91,15 @@ def test_threads_and_a_fork_among_them():
         with multiprocessing.get_context("fork").Pool(1) as workers:
             assert workers.map_async(with_new_math, range(100, 105)).get(60) == [1] * 5
         assert list(running) == [1] * 60
+
+
+def test_equations_outlast_the_callers_event_loop():
+    """As in a notebook, where the first equation is read while a loop runs."""
+    script = """
+import asyncio
+from opb.document.latex import rendered
+async def first(): rendered("a+b")
+asyncio.run(first())
+print(rendered("c+d"))
+"""
+    assert "c+d" in subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60)

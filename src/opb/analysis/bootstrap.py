@@ -91,7 +91,8 @@ class Bootstrap:
         counted = self.verdicts.counted
         if not parts:
             return [None] * len(counted)
-        tests, evidence = np.any(parts, axis=0), {}
+        tests = np.any(parts, axis=0)
+        evidence: dict[bytes, dict[str, Any]] = {}
         scores: list[Score | None] = []
         for taken, (score, low, high) in zip(counted & tests, self._intervals(parts).T.tolist(), strict=True):
             if math.isnan(score):

@@ -1,12 +1,12 @@
 """Running JavaScript (V8). It may be called from any thread, and after a fork."""
 
-from concurrent.futures import ThreadPoolExecutor
 import atexit
 import ctypes
 import json
 import os
 import threading
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 

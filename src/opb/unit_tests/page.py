@@ -13,7 +13,6 @@ from opb.document.html import NOT_TEXT, Document, Unreadable, read_html
 from opb.document.labels import Label
 from opb.document.markdown import to_html
 from opb.document.marks import BREAK, mark
-from opb.document.text import text_of as text_of
 from opb.unit_tests.equations import Symbols
 from opb.unit_tests.grid import Table, lay_out
 from opb.unit_tests.match import Stretch

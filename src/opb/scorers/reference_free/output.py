@@ -14,8 +14,9 @@ import regex
 
 from opb.document.fold import Fold
 from opb.document.html import Unreadable
+from opb.document.text import text_of
 from opb.unit_tests.derive.places import squeezed
-from opb.unit_tests.page import Page, text_of
+from opb.unit_tests.page import Page
 
 KINDS = {"equation": "formula", "table": "table", "figure": "picture"}  # any other label is text
 OPERATORS = str.maketrans("−十一", "-+-")  # the last two are how RapidOCR reads a lone sign
