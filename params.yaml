@@ -4,6 +4,7 @@ system:
   about:
     title: LiteParse
     weights: open
+    run_for_real: true
     note: Reads a PDF's text layer, so a scan comes back empty.
   ocr_language: null
 dataset:
@@ -28,5 +29,5 @@ scorers:
 - unit_tests
 - transcript
 scorer_options: {}
-composed_from: liteparse, sample, 7c28ece11aea
+composed_from: liteparse, sample, d899e1bce337
 dataset_dep: params.yaml

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the test processes already share the cores
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_environment(tmp_path_factory):

@@ -59,7 +59,7 @@ def run(
         raise OpbError(f"`{min(options)}` is no setting of a run; a system's options go to opb.system()")
     if not isinstance(dataset, dict) and dataset not in conf_files.names("dataset"):
         dataset = conf_files.load("dataset", "folder") | {"path": os.fspath(dataset)}
-    config = loader.from_settings(settings | {"system": parser.settings, "dataset": dataset})
+    config = loader.from_settings(settings | {"system": parser.as_configured, "dataset": dataset})
     job = Job(config, Path(out) if out else None, system=parser.system)
     return Result(run_all(job, quiet=True))
 
@@ -68,7 +68,7 @@ class Parser:
     """A system that can be given pages. Its options, such as `name`, read as attributes."""
 
     def __init__(self, system: System, settings: dict[str, Any]) -> None:
-        self.system, self.settings = system, settings
+        self.system, self.as_configured = system, settings
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "system"), name)

@@ -35,9 +35,8 @@ def test_a_dataset_reopens_from_its_source_and_from_a_pickle(folder, monkeypatch
         assert [test.id for test in again.tests(row("b"))] == ["b_0"]
 
 
-def test_relative_paths_start_from_dvc_root(folder, monkeypatch):
-    monkeypatch.setenv("DVC_ROOT", str(folder.parent))
-    monkeypatch.chdir(folder / "gold")
+def test_relative_paths_start_from_the_working_folder(folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
     write_manifest([row("b")], folder.parent / "subset.csv")
     dataset = open_dataset(folder.name, "subset.csv")
     assert (dataset.rows, dataset.manifest) == ([row("b")], str(folder.parent / "subset.csv"))
