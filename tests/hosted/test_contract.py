@@ -213,7 +213,8 @@ def test_planning_and_reading_need_no_client_and_no_key():
 import sys, opb
 for name in {list(VENDORS)!r}:
     system = opb.system(name)
-    assert system.identity("html") and system.estimate("html") and system.cost({{}}).estimated
+    is_priced = system.price.date is not None
+    assert system.identity("html") and bool(system.estimate("html") and system.cost({{}}).estimated) == is_priced, name
 assert not {{"openai", "httpx", "httpx2", "boto3", "google.auth"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -124,9 +124,8 @@ def test_the_model_is_stopped_in_a_loop_and_not_in_an_empty_table():
 def test_a_real_reply_loses_no_word_and_shows_no_tag(name):
     reply = REPLIES[name]
     html, labels = read(reply)
-    assert sorted(re.findall(r"\w+", line_of(html, alts=True))) == sorted(
-        re.findall(r"\w+", re.sub("<[^<>]+>", " ", reply))
-    )
+    shown, written = (re.findall(r"\w+", re.sub("<[^<>]+>", " ", text)) for text in (html, reply))
+    assert sorted(shown) == sorted(written)
     assert len(labels) == reply.count("<loc_") / 4
 
 
@@ -135,6 +134,20 @@ def test_a_real_slide():
     assert "<ul><li>Couriers made 14.6 drops an hour on average<li>Parking" in html
     assert "<tr><td>On time</td><td>97.4%</td><td>91.8%</td></tr>" in html
     assert labels == ["heading", *["list"] * 3, "table", "figure", "caption", *["page_furniture"] * 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "piece"),
+    [
+        ("permit-form", "<p>☒ Food stalls</p><p>☐ Alcohol</p>"),  # both are tagged as unselected
+        ("software-manual", "<pre><code>[restore]\n  threads = 8\n"),
+        ("software-manual", "<li>2. List the archive"),
+        ("formula-sheet", "in millimetres.</p><table><tr><th>Material</th>"),  # the caption is written after the table
+        ("invoice", "North Haven</p><p>Please quote"),  # its table has a box and no cells
+    ],
+)
+def test_what_real_replies_showed(name, piece):
+    assert piece in read(REPLIES[name])[0]
 
 
 def test_broken_replies_never_raise_or_show_a_tag():
