@@ -5,6 +5,7 @@ import pytest
 import opb
 from opb.cli import main
 from opb.config import files as conf_files
+from opb.errors import OpbError
 
 STARRED = ["claude-opus-5.5", "claude-sonnet-5.5", "gemini"]
 RUN_FOR_REAL = """command function granite-docling-258m liteparse liteparse-ocr markitdown opendataloader pdf-inspector
@@ -29,3 +30,8 @@ def test_another_model_has_no_star():
 @pytest.mark.parametrize("name", ["gemini-4-neon", "gpt-6-luna", "claude-haiku-5.5"])
 def test_an_unknown_price_is_not_a_relatives(name):
     assert opb.system(name).estimate("html") is None
+
+
+def test_an_endpoint_says_where_a_prompt_beside_the_weights_is(bare_engine, page):
+    with pytest.raises(OpbError, match="set OPB_WEIGHTS_DIR to a copy of llamaindex/OCRia-1"):
+        opb.system("endpoint", base_url=bare_engine("ocria-1").url).predict(page)

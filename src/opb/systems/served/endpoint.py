@@ -227,8 +227,9 @@ def _vendors_prompt(name: str) -> str:
     try:
         return str(runpy.run_path(str(recipes / str(known.recipe) / "hook.py"))["prompt"]())
     except (ImportError, OSError, LookupError):
-        code = str(known.code)
+        code = known.code or ""
         get = f"set OPB_CODE_DIR to a clone of {code}" if "@" in code else f"run `pip install {code}`"
+        get = get if code else f"set OPB_WEIGHTS_DIR to a copy of {known.weights}"
         raise OpbError(f"the prompt of {name} is in its vendor's code: {get}, or give it as system.prompt") from None
     finally:
         sys.path.remove(str(recipes))
