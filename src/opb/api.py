@@ -18,7 +18,6 @@ from opb.inference.reuse import Reuse
 from opb.runs.records import Answer
 from opb.systems import catalog
 from opb.systems.contract import System
-from opb.systems.function import LiveFunction
 from opb.util.hashing import digest, file_hashes
 
 if TYPE_CHECKING:
@@ -31,6 +30,8 @@ def system(source: str | Callable[..., Any], /, **options: Any) -> "Parser":
         return Parser(catalog.system(source, **options), conf_files.merge(conf_files.load("system", source), options))
     if not callable(source):
         raise OpbError(f"expected a system's name or a function, not {source!r:.80}")
+    from opb.systems.function import LiveFunction  # slow to import, and a named system has no need of it
+
     live = LiveFunction.of(source, options)
     return Parser(live, {"_target_": f"{LiveFunction.__module__}.LiveFunction", **live.options()})
 

@@ -3,6 +3,7 @@
 Hydra, which is slow to import, only applies overrides. DVC composes with Hydra alone, so tests hold the two alike.
 """
 
+import os
 import re
 from functools import reduce
 from pathlib import Path
@@ -52,7 +53,8 @@ def plugins() -> dict[str, dict[str, Any]]:
 
 def load(group: str, name: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
     """A config's settings, merged with those that its `defaults` list names, in the order that Hydra merges them."""
-    file = choices(group).get(name)
+    files = (folder / group / f"{name}.yaml" for folder in paths.conf_dirs() if not re.search(r"[/\\]", name))
+    file = next(filter(os.path.isfile, files), None)
     if file is None:
         if group == "system" and name in plugins():
             return plugins()[name]
