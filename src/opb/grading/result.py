@@ -53,7 +53,7 @@ def _run_rows(summary: Summary) -> list[tuple[str, str]]:
         rows.append(("empty pages", f"{summary['empty']} of {summary['rows']} came back without any text"))
     if summary["cpu_seconds"] is not None:
         price = f", about ${dollars(usd)} a 1,000 pages" if (usd := summary["usd_per_1000_pages"]) else ""
-        rows.append(("computing", f"{summary['cpu_seconds']:.2g} CPU s a page, {summary['peak_memory_mb']} MB{price}"))
+        rows.append(("computing", f"{summary['cpu_seconds']:.3g} CPU s a page, {summary['peak_memory_mb']} MB{price}"))
     elif summary["cost_usd"] or summary["maybe_billed_usd"]:
         cost = f"${summary['cost_usd'] or 0:.2f}, ${dollars(summary['usd_per_1000_pages'] or 0)} a 1,000 pages"
         lost = f"; up to ${summary['maybe_billed_usd']:.2f} more may have been billed"
