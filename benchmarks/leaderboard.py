@@ -98,11 +98,15 @@ def main(folder):
     os.environ["OPB_CACHE"] = str(folder / "cache")
     if not (folder / "runs").exists():
         prepare(folder)
+    subprocess.run(["opb", "leaderboard"], cwd=folder, check=True, capture_output=True)  # the copies get their names
     shutil.rmtree(folder / "cache", ignore_errors=True)
     ten = [f"runs/{number:02}" for number in range(10)]
     timed("one run's report, empty cache", [sys.executable, "-c", ONE_RUN], folder)
     timed("leaderboard of 40, empty cache", ["opb", "leaderboard"], folder)
     timed("leaderboard of 40", ["opb", "leaderboard"], folder)
+    gold = min((folder / "dataset/gold").iterdir())
+    gold.write_text(gold.read_text() + " ")
+    timed("leaderboard of 40 after one gold file is edited", ["opb", "leaderboard"], folder)
     timed("subset of 40", ["opb", "subset", "--force"], folder)
     timed("report of 10, drawing every page", ["opb", "leaderboard", *ten, "--out", "ten"], folder)
     timed("leaderboard and report of 40", ["opb", "leaderboard", "--out", "forty"], folder)
