@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from pipeline.support import KEY, ChatServer, completion, draw_page, make_dataset
 
+from opb.systems import catalog
 from opb.systems.chat.system import Chat
 
 
@@ -121,6 +122,23 @@ def test_a_refused_key_or_a_dead_service_fails_no_page(opb, paid, server, status
     server.script = lambda n: completion()
     opb("run", *paid)
     assert opb.summary()["coverage"] == 1
+
+
+@pytest.mark.parametrize(("status", "body"), [(502, {"error": "upstream"}), (520, "Unknown"), (500, "Server Error")])
+def test_a_gateways_error_may_hide_a_bill_and_counts_towards_the_ceiling(opb, paid, server, status, body):
+    server.script = lambda n: (status, body)
+    said = opb("run", *paid, fails=True)
+    assert "stopped at the ceiling" in said and f"HTTP {status}" in said
+    assert 0 < server.calls * catalog.system("gemini").worst_case("html") <= 1
+
+
+def test_a_gateway_that_is_down_for_a_while_fails_no_page(opb, paid, server):
+    server.script = lambda n: (502, "Bad Gateway") if 2 <= n <= 11 else completion()
+    opb("run", *paid, "workers=1", "budget_usd=10")
+    assert opb.summary()["coverage"] == 1
+    assert opb.summary()["maybe_billed_usd"] == pytest.approx(
+        10 * catalog.system("gemini").worst_case("html"), abs=1e-5
+    )
 
 
 def test_a_closed_port_fails_no_page(opb, paid, server):

@@ -27,7 +27,7 @@ from opb.inference.workers import ask_locally
 from opb.runs.records import Attempt, Entry, Failure
 from opb.systems import catalog
 from opb.systems.contract import MAX_REPLY_BYTES, System
-from opb.systems.failures import LOST, AskAgain, PageFailed, Throttled, Transient, Unreachable, as_failure
+from opb.systems.failures import LOST, AskAgain, PageFailed, Throttled, Transient, Unavailable, Unreachable, as_failure
 from opb.systems.secrets import clean_message, clean_reply
 
 TRIES = 5  # for errors that may pass
@@ -60,6 +60,7 @@ class Asker:
     cluster: Executor | None = None
     still_wanted: Callable[[], None] = lambda: None
     has_answered: bool = False
+    last_failure: Failure | None = None  # of the latest try
     stopping: threading.Event = field(default_factory=threading.Event)
 
     def __post_init__(self) -> None:
@@ -109,12 +110,13 @@ class Asker:
         return asked
 
     def _ask_request(self, asked: Asked, call: Call, from_batch: Attempt | None) -> None:
-        entry, traceback = call.entry, ""
+        entry, traceback, was_down = call.entry, "", False
         if entry.job is not None and entry.failure and entry.failure.cause == "timeout":
             entry.attempts.pop()  # the same job goes on, and is billed once
         earlier = len(entry.attempts)
         entry.retries += entry.settled
         entry.settled, entry.server, entry.code = False, self._server, self.watch.code if self.watch else None
+        entry.drawn_whole = True
         if call.timeout <= 0:
             entry.attempts.append(Attempt(failure=Failure("outage", "the page's time ran out before this request")))
             entry.settled = True
@@ -122,12 +124,12 @@ class Asker:
         try:
             sent_at = self._ask_with_retries(call, lambda: from_batch or self._send_unchanged([asked.page], call)[0])
         except PageFailed as error:
-            traceback = self._without_keys(error.traceback)
+            traceback, was_down = self._without_keys(error.traceback), isinstance(error, Unavailable)
         if (failure := failure_of(self.system, call.request, entry)) is None:
             entry.settled = self.has_answered = True
             asked.success_sent_at = sent_at
         else:
-            billed = self._paid and any(attempt.may_be_billed for attempt in entry.attempts[earlier:])
+            billed = self._paid and not was_down and any(each.may_be_billed for each in entry.attempts[earlier:])
             # What was paid for stands until the system turns out to be at fault, unless it may well be no reply of its.
             may_be_foreign = failure.cause == "error" or (failure.cause == "unusable" and not self.has_answered)
             entry.settled = billed and not may_be_foreign
@@ -236,6 +238,7 @@ class Asker:
     def _note(self, call: Call, attempt: Attempt) -> None:
         attempt.reply = clean_reply(attempt.reply)
         call.entry.attempts.append(attempt)
+        self.last_failure = attempt.failure
         if self._paid and attempt.may_be_billed:
             self.budget.charge(attempt.cost(self.system, call.request))
 

@@ -63,8 +63,9 @@ def ask_pages(asker: Asker, pages: Sequence[PageToAsk], known_good: PageToAsk | 
             for asked in [] if future.cancelled() or future.exception() else future.result():
                 take(asked)
         doubts.leave_open()
-        if isinstance(error, OpbError) and doubts.open:
-            raise OpbError(f"{error}\nThe last failure before that: {doubts.open[-1].failure.message}") from error
+        last = doubts.open[-1].failure if doubts.open else asker.last_failure
+        if isinstance(error, OpbError) and last and last.message not in str(error):
+            raise OpbError(f"{error}\nThe last failure before that: {last.message}") from error
         raise
 
 

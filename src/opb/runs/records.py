@@ -60,6 +60,7 @@ class Entry(msgspec.Struct):
     format: int = STORE_FORMAT
     code: str | None = None  # the hash of the source of a user's own parser
     replaced: bool = False  # an earlier answer differed, and gave way to this one
+    drawn_whole: bool = False  # its page is known to have been drawn with all its fonts
 
     @property
     def failure(self) -> Failure | None:
@@ -68,6 +69,10 @@ class Entry(msgspec.Struct):
     @property
     def answered(self) -> bool:
         return self.settled and self.failure is None
+
+    @property
+    def may_lack_fonts(self) -> bool:
+        return self.settled and not self.drawn_whole
 
     def needs_asking(self, retry_failed: Retry) -> bool:
         if self.settled and self.failure:

@@ -49,7 +49,7 @@ class Throttled(Transient):
 
 
 class Unavailable(Transient):
-    """A 502 or 503, which may mean that the whole service is down."""
+    """A gateway's error or a 503, which may mean that the whole service is down."""
 
 
 class Unreachable(Unavailable):

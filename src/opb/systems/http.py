@@ -99,9 +99,10 @@ def status_failure(response: Response, billing: Billing, host: str, key_env: str
         return maybe_accepted(problem)
     if status in (504, 524) and billing == "paid":  # a gateway gave up waiting, and the work may go on
         return PageFailed(problem, "outage", LOST)
-    if status == 502:
-        return Unavailable(problem, pause)
-    if status in (408, 409) or status >= 500:
+    if status > 500 or (status == 500 and not isinstance(first_value(response.text), dict)):
+        # Only the service's own error says that the call failed. A gateway may have lost the reply to one that did not.
+        return Unavailable(problem, pause, LOST if billing == "paid" else None)
+    if status in (408, 409, 500):
         return Transient(problem, pause)
     return PageFailed(problem)
 
