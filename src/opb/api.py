@@ -13,6 +13,7 @@ from opb.inference.asker import Asker
 from opb.inference.budget import Budget, unknown_price
 from opb.inference.keys import PageToAsk, answer_key, identities, requests_for
 from opb.inference.loop import ask_page
+from opb.inference.missing_fonts import withdraw_if_unseen
 from opb.inference.replies import page_entries, read_answer, requests_to_ask
 from opb.inference.reuse import Reuse
 from opb.runs.records import Answer
@@ -102,6 +103,8 @@ class Parser:
         reuse = Reuse(system, keys.values(), ask_again, run_id, [Path("runs")])
         try:
             with reuse.opened() as store:
+                to_ask = PageToAsk(file.stem, file, page_hash, keys)
+                withdraw_if_unseen(store, system, to_ask)
                 entries = page_entries(store, system, keys)
                 if wanted := requests_to_ask(system, entries, retry_failed):
                     bought = (request for request in wanted if entries[request].job is None)
@@ -111,7 +114,7 @@ class Parser:
                             "or allow_unknown_price=True (--allow-unknown-price)"
                         )
                     asker = Asker(system, store, Budget(budget_usd), timeout, retry_failed, watch=reuse.watch)
-                    ask_page(asker, PageToAsk(file.stem, file, page_hash, keys))
+                    ask_page(asker, to_ask)
                     entries = store.get_all(keys)
                 reuse.finish()
         finally:

@@ -1,10 +1,14 @@
 """What a release stored must open in every later one. Never regenerate format-1/; a new format gets a folder."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
 import pytest
+from builder.pdfs import PROSE, pdf, text
+from builder.test_fonts import JAPANESE, collection
+from pipeline.support import completion, write_gold
 
 from opb.inference.keys import identities
 from opb.systems import catalog
@@ -46,3 +50,27 @@ def test_answers_keep_their_keys():
     """A changed identity makes every user buy that system's pages again. If that is meant, say so in the changelog."""
     recorded = json.loads((STORED / "identities.json").read_text())
     assert {name: identities(catalog.system(name)) for name in recorded} == recorded
+
+
+@pytest.mark.parametrize(("old_reply", "bought_again"), [("<p>12</p>", 1), (f"<p>{JAPANESE[:18]}</p>", 0)])
+@pytest.mark.parametrize("keeps_store", [True, False])
+def test_an_old_answer_to_a_page_without_its_font_is_asked_again_once(
+    opb, paid, server, dataset, old_reply, bought_again, keeps_store
+):
+    (dataset / "pages/p0.png").write_bytes(collection("Japan1", "UniJIS-UCS2-H", JAPANESE))
+    (dataset / "pages/p1.png").write_bytes(pdf(text(PROSE)))
+    write_gold(dataset, "p0", JAPANESE[:18])
+    server.script = lambda n: completion(old_reply)
+    opb("run", *paid, "rows.limit=3")
+    store = Path(os.environ["OPB_STORE"])
+    for file in [*store.glob("??/*.json"), *Path("runs").glob("*/records/*.json")]:  # as release 0.1.0 wrote them
+        file.write_bytes(file.read_bytes().replace(b',"drawn_whole":true', b""))
+    if not keeps_store:
+        shutil.rmtree(store)
+    server.script = lambda n: completion(f"<p>{JAPANESE}</p>")
+    for _ in range(2):
+        opb("run", *paid, "rows.limit=3")
+        assert server.calls == 3 + bought_again
+        assert opb.summary()["families"]["text"]["passed"] == 1
+    assert len(list(Path("runs").glob("gemini-*"))) == 1 + bought_again
+    assert len(list(store.glob("??/*.withdrawn"))) == bought_again

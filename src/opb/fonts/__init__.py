@@ -110,6 +110,20 @@ def lacking(page: pypdfium2.PdfPage) -> list[str]:
     return sorted(lost) if sum(lost.values()) > 1.01 else []
 
 
+def borrowed_letters(page: pypdfium2.PdfPage) -> set[str]:
+    """The letters, Latin ones aside, that the page shows only in fonts that it does not embed."""
+    if not _WithStandIn.was_asked:
+        return set()
+    letters: tuple[set[str], set[str]] = set(), set()
+    with closing(page.get_textpage()) as text:
+        for index in range(text.count_chars()):
+            code, drawn = raw.FPDFText_GetUnicode(text, index), raw.FPDFText_GetTextObject(text, index)
+            is_letter = 0x36F < code < 0x10000 and chr(code).isalpha()
+            if is_letter and raw.FPDFTextObj_GetTextRenderMode(drawn) != _INVISIBLE:
+                letters[bool(raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(drawn)))].add(chr(code))
+    return letters[False] - letters[True]
+
+
 def _text_objects(holder: Any, count: Callable[..., int], get: Callable[..., Any]) -> Iterator[Any]:
     for index in range(count(holder)):
         drawn = get(holder, index)

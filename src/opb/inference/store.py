@@ -72,8 +72,15 @@ class Store:
                 with self.lock(entry.key):
                     own = self.get(entry.key)
                     is_later = own.job is None and len(entry.attempts) > len(own.attempts)
-                    if not own.answered and (entry.answered or is_later):
+                    is_withdrawn = own.replaced and own.drawn_whole and not entry.drawn_whole
+                    takes_over = entry.replaced and entry.answered and entry.drawn_whole and not own.drawn_whole
+                    if takes_over or (not own.answered and not is_withdrawn and (entry.answered or is_later)):
                         self.put(entry)
+
+    def withdraw(self, entry: Entry) -> None:
+        """Set an answer aside, so that its request is asked again. No run that has it brings it back."""
+        write_atomic(self._file(entry.key).with_suffix(".withdrawn"), msgspec.json.encode(entry), durable=True)
+        self.put(Entry(entry.key, retries=entry.retries + 1, replaced=True, drawn_whole=True))
 
     def replace_from(self, newer: "Store", keys: Iterable[str]) -> None:
         for entry in map(newer.get, keys):

@@ -9,7 +9,7 @@ from opb.config.schema import Config
 from opb.dataset.manifest import Row
 from opb.dataset.sources import open_dataset
 from opb.errors import OpbError
-from opb.inference.keys import answer_key, identities, requests_for
+from opb.inference.keys import PageToAsk, answer_key, identities, requests_for
 from opb.runs import rows
 from opb.runs.folder import Origin
 from opb.runs.opening import CURRENT
@@ -81,6 +81,14 @@ class Job:
         options = {key: value for key, value in options.items() if key not in NOT_IN_NAME}
         label = re.sub(r"[^\w.+-]+", "-", self.system.name).strip(".-")
         return f"{label}-{digest(options, self.keys, self.origin.name)[:8]}"
+
+    @cached_property
+    def row_of(self) -> dict[str, Row]:
+        return {row.page_id: row for row in self.rows}
+
+    def to_ask(self, page_id: str) -> PageToAsk:
+        file = self.dataset.page_file(self.row_of[page_id])
+        return PageToAsk(page_id, file, self.page_hashes[page_id], self.keys[page_id])
 
     def scorers(self) -> list[Scorer]:
         """The dataset's default scorers, and the config's."""

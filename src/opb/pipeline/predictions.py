@@ -1,12 +1,11 @@
 """Fill a run folder: ask for what the store lacks, then write every page's record and prediction from the store."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import msgspec
 
-from opb.dataset.manifest import Row
 from opb.errors import OpbError
 from opb.inference.asker import Asker
 from opb.inference.budget import Budget
@@ -127,18 +126,11 @@ def _asker(
                 warn(f"{system.name}: {budget.describe()}\n")
 
 
-def _to_ask(job: Job, rows: Sequence[Row]) -> list[PageToAsk]:
-    return [
-        PageToAsk(row.page_id, job.dataset.page_file(row), job.page_hashes[row.page_id], job.keys[row.page_id])
-        for row in rows
-    ]
-
-
 def _answered_page(job: Job, store: Store, missing: Unanswered) -> PageToAsk | None:
     for row in job.rows:
         entries = {} if row.page_id in missing.pages else store.get_all(job.keys[row.page_id])
         if entries and all(each.answered and not has_failed(job.system, name, each) for name, each in entries.items()):
-            return _to_ask(job, [row])[0]
+            return job.to_ask(row.page_id)
     return None
 
 
@@ -153,9 +145,9 @@ def _answers_as_before(job: Job, asker: Asker, missing: Unanswered) -> bool:
 
 def _ask_all(job: Job, asker: Asker, missing: Unanswered, writer: _Writer) -> None:
     """Pages that have failed before go last, so that they hold up no others."""
-    rows = sorted((row for row in job.rows if row.page_id in missing.pages), key=lambda r: r.page_id in missing.tried)
+    page_ids = sorted(filter(missing.pages.__contains__, job.keys), key=missing.tried.__contains__)
     shown: set[str] = set()
-    with progress(job.system.name, len(rows)) as advance:
+    with progress(job.system.name, len(page_ids)) as advance:
 
         def finished(page: PageToAsk, failed: Doubt | None) -> None:
             writer.write(page.page_id)
@@ -165,4 +157,4 @@ def _ask_all(job: Job, asker: Asker, missing: Unanswered, writer: _Writer) -> No
             if not asker.stopping.is_set():
                 advance(failed is not None, asker.budget.spent)
 
-        ask_pages(asker, _to_ask(job, rows), _answered_page(job, asker.store, missing), finished)
+        ask_pages(asker, list(map(job.to_ask, page_ids)), _answered_page(job, asker.store, missing), finished)

@@ -13,6 +13,7 @@ import msgspec
 from opb.config.schema import Retry
 from opb.errors import OpbError
 from opb.inference.budget import enough_for, unknown_price
+from opb.inference.missing_fonts import withdraw_if_unseen
 from opb.inference.replies import page_entries, requests_to_ask
 from opb.inference.reuse import Reuse
 from opb.inference.store import Store
@@ -149,6 +150,9 @@ def _not_in(store: Store, job: Job, page_ids: Iterable[str], retry_failed: Retry
     missing = Unanswered(set(), set(), set(), {}, retry_failed)
     for page_id in page_ids:
         entries = page_entries(store, job.system, job.keys[page_id])
+        if any(entry.may_lack_fonts for entry in entries.values()):
+            withdraw_if_unseen(store, job.system, job.to_ask(page_id))
+            entries = store.get_all(job.keys[page_id])
         requests = requests_to_ask(job.system, entries, retry_failed)
         missing.purchases |= {entries[request].key: request for request in requests if entries[request].job is None}
         if requests:

@@ -90,6 +90,8 @@ class System(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=Tr
     incidental: ClassVar[frozenset[str]] = frozenset()
     # Whether only its answers show which of the outputs in `gives` it really gives.
     outputs_vary: ClassVar[bool] = False
+    # Whether it gets a PDF as it is, and not a picture that opb has drawn.
+    is_sent_the_pdf: ClassVar[bool] = False
     # Whether a local parser is called in this process, rather than in a worker.
     in_process: ClassVar[bool] = False
 

@@ -37,6 +37,7 @@ class Service(System, kw_only=True, frozen=True):
 
     runs_on: ClassVar = "vendor"
     default_workers: ClassVar = 8
+    is_sent_the_pdf: ClassVar = True
     incidental: ClassVar = frozenset({"key_env", "price", "extra"})
     key_header: ClassVar[str] = "Authorization"
     limits: ClassVar[upload.Limits] = upload.Limits(50_000_000)
