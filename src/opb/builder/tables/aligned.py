@@ -42,14 +42,19 @@ def _is_table(grid: Grid, headed: bool) -> bool:
     first, last = grid.lines[0], grid.lines[-1]
     rules = len(grid.rules.over(grid.left, grid.right, first.y - 2.5 * first.size, last.y + 2 * last.size))
     chunks = [chunk for line in grid.lines for chunk in line.chunks]
-    if not rules and sum(any(word.style.math for word in chunk.words) for chunk in chunks) > 0.2 * len(chunks):
+    if not rules and sum(not all(word.plain for word in chunk.words) for chunk in chunks) > 0.2 * len(chunks):
         return False
     if rules < 3 and sum(chunk.words[0].style.typewriter for chunk in chunks) > 0.7 * len(chunks):
         return False
     if _holds_data(grid, headed, bool(rules)):
         return True
     rows = sum(len(band.filled()) > 1 for band in grid.bands)
-    return headed and (rows >= 3 if rules >= 3 else rows >= 4 and len(grid.columns) >= 3)
+    if rules >= 2:
+        return rows >= 3 and (headed or (not grid.number_columns and grid.ruled_rows() >= 3))
+    # The authors of a paper stand in columns under bold names, but centred.
+    starts = [line.cells[0][0].left for line in grid.lines if 0 in line.cells]
+    is_flush = sum(start < grid.columns[0].left + 1 for start in starts) > len(starts) / 2
+    return headed and rows >= 4 and len(grid.columns) >= 3 and (is_flush or rules > 0)
 
 
 def _holds_data(grid: Grid, headed: bool, ruled: bool) -> bool:
@@ -144,14 +149,15 @@ def _doubt_what_may_be_one_row(grid: Grid, upper: Row, lower: Row) -> None:
         for number in (above.cells.keys() & below.cells.keys()) - above.values() - below.values():
             if not grid.has_room(above, below, number) and not grid.has_rule(above, below):
                 doubted += [upper.cells.get(number), lower.cells.get(number)]
-    # Words on a line with no label may go on from the cells above.
-    if 0 not in below.cells and below.cells.keys() - below.values() and not grid.has_rule(above, below):
+    # Words on a line with no label may go on from the cells above, unless it is a whole row of a group.
+    is_whole = len(below.cells) == len(grid.columns) - 1 and len(above.values() & below.values()) > 1
+    if 0 not in below.cells and below.cells.keys() - below.values() and not (is_whole or grid.has_rule(above, below)):
         doubted += [
             row.cells.get(number) for row in (upper, lower) for number in above.cells.keys() & below.cells.keys()
         ]
-    # A row of numbers in brackets may be the second lines of the cells above.
+    # A row of numbers in brackets may be the first or second lines of taller cells.
     bracketed = [sum(cell.text[0] in "([" for cell in row.cells.values()) for row in (upper, lower)]
-    if (0 not in below.cells and bracketed[1] > len(lower.cells) / 2) or bracketed[1] >= 3 + bracketed[0]:
+    if (0 not in below.cells and max(bracketed) > len(lower.cells) / 2) or bracketed[1] >= 3 + bracketed[0]:
         doubted += [*upper.cells.values(), *lower.cells.values()]
     for cell in filter(None, doubted):
         cell.sure = False
@@ -167,7 +173,7 @@ def _are_neighbours(grid: Grid, number: int, left: Cell, cell: Cell) -> bool:
     if not cell.is_value and regions.across_a_border(left.chunks[-1], cell.chunks[0], grid.rules):
         return False
     y = cell.chunks[0].y - 0.3 * first.size
-    is_ruled = grid.rules.stands_between(grid.columns[0].right, start, y)
+    is_ruled = grid.rules.stands_between(grid.columns[0].right, grid.columns[-1].left, y)
     if is_ruled and not left.is_value and not grid.rules.stands_between(start, end, y):
         return False  # both may be in one ruled cell
     if cell.is_value or number == 1 or not left.is_value:

@@ -82,6 +82,11 @@ class Grid:
         left, right = column or (self.left, self.right)
         return bool(self.rules.over(left, right, upper.y, lower.y - 0.5 * lower.size))
 
+    def ruled_rows(self) -> int:
+        """How many full rows have a rule under them, and a full row under that."""
+        rows = [band.lines for band in self.bands if len(band.filled()) > 1]
+        return sum(self.has_rule(upper[-1], lower[0]) for upper, lower in pairwise(rows))
+
     def has_room(self, upper: Line, lower: Line, number: int) -> bool:
         """Whether a column's text stops short on the upper line, and so does not wrap to the lower."""
         left, right = self.columns[number]
@@ -138,16 +143,18 @@ class Grid:
         ]
         tightest = max(min(drops, default=0), self.lines[0].size)
         needs_rule = sum(ruled) >= 3  # where rules part the rows, a gap or a short line is inside a cell
-        cuts = []
+        cuts: list[Cut] = []
+        opener = self.lines[0]  # of the row so far
         for (upper, lower), rule in zip(pairs, ruled, strict=True):
             gap = not needs_rule and lower.y - upper.y > 1.3 * tightest and not self._goes_on(upper, lower)
             after_bold = upper.bold and not lower.bold and len(upper.cells.keys() & lower.cells.keys()) > 1
-            if rule or gap or after_bold:
+            if rule or gap or after_bold or (not needs_rule and self._hangs(opener, upper, lower)):
                 cuts.append(Cut.LAYOUT)
             elif upper.values() & lower.values() or (not needs_rule and self._starts_anew(upper, lower)):
                 cuts.append(Cut.CONTENT)
             else:
                 cuts.append(Cut.NOTHING)
+            opener = lower if cuts[-1] else opener
         return cuts
 
     def _goes_on(self, upper: Line, lower: Line) -> bool:
@@ -157,6 +164,12 @@ class Grid:
             for number in upper.cells.keys() & lower.cells.keys()
             if " " in upper.cells[number][-1].text
         )
+
+    def _hangs(self, opener: Line, upper: Line, lower: Line) -> bool:
+        """Whether a label is level with the first lines of its cells, as in the row above, whose text has outrun it."""
+        if 0 in upper.cells or upper.has_value or self._goes_on(upper, lower):
+            return False
+        return all(0 in line.cells and len(line.cells) >= max(2, 0.7 * len(self.columns)) for line in (opener, lower))
 
     def _starts_anew(self, upper: Line, lower: Line) -> bool:
         shared = upper.cells.keys() & lower.cells.keys()

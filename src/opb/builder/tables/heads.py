@@ -29,12 +29,25 @@ def _over_numbers(grid: Grid, numbers: set[int]) -> Heads:
             run.pop()
         if run:
             found = _headings(grid, run, range(1, len(grid.columns)))
-            heads[run[-1]] = found if len(numbers & found.keys()) > len(numbers) / 2 else {}
+            is_full = len(numbers & found.keys()) > len(numbers) / 2
+            heads[run[-1]] = found if is_full and not _may_be_a_row(grid, run[-1], found, numbers) else {}
     return heads
 
 
+def _may_be_a_row(grid: Grid, line: Line, found: dict[int, Cell], numbers: set[int]) -> bool:
+    """Words can stand where numbers do: in a list of properties, or as the unit of the numbers above."""
+    at = grid.lines.index(line)
+    if line.bold or line is grid.lines[-1]:
+        return False
+    if any(above.has_value for above in grid.lines[:at]) and len({cell.text for cell in found.values()}) == 1:
+        return True
+    return len(numbers) == 1 and 0 in line.cells and not any(
+        grid.has_rule(line, grid.lines[at + 1], grid.columns[number]) for number in numbers
+    )
+
+
 def _first_row(grid: Grid) -> Heads:
-    """In a table of text, the first full row is headings if it alone is bold, or if a rule sets it off."""
+    """In a table of text, the first full row is headings if it alone is bold, or if it alone has a rule under it."""
     first = next((at for at, band in enumerate(grid.bands) if len(band.filled()) > 1), len(grid.bands))
     body = [line for band in grid.bands[first + 1 :] for line in band.lines]
     if not body or len(head := grid.bands[first].lines) > 4:
@@ -43,7 +56,8 @@ def _first_row(grid: Grid) -> Heads:
     bold = all(line.bold for line in head) and sum(chunk.bold for chunk in chunks) < 0.6 * len(chunks)
     found = _headings(grid, head, range(len(grid.columns)))
     labels = len(found) >= max(2, 0.6 * len(grid.columns)) and all(len(cell.text) < 70 for cell in found.values())
-    return {head[-1]: found} if labels and (bold or grid.has_rule(head[-1], body[0])) else {}
+    set_off = grid.has_rule(head[-1], body[0]) and grid.ruled_rows() < 3
+    return {head[-1]: found} if labels and (bold or set_off) else {}
 
 
 def _headings(grid: Grid, run: list[Line], numbers: range) -> dict[int, Cell]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from opb.builder.chunks import Chunk, lines
 from opb.builder.rules import Rules
@@ -14,6 +15,7 @@ from opb.unit_tests.derive.evidence import UNSPACED
 
 SLACK = 4  # points between two edges that count as one, as those of a thick or double rule do
 MAX_LINES = 5  # of a cell that is tested
+_GROUPED_NUMBER = regex.compile(r"\D?\d{1,3}(?:,\d{3})+(?:\.\d+)?\D?")
 
 
 class Frame(NamedTuple):
@@ -107,13 +109,16 @@ def _table(cells: dict[Frame, Cell]) -> Table | None:
         cell.sure &= (
             frame not in crowded and len(cell.lines) <= MAX_LINES and (frame in head or _is_one_text(cell, frame))
         )
+    # Markdown has no cell that spans others, and may write it as a cell and blanks.
+    tall = {frame for frame in cells if any(frame.top + SLACK < row.top < frame.bottom - SLACK for row in rows)}
+    wide = {frame for frame in cells if any(frame.left + SLACK < one.left < frame.right - SLACK for one in columns)}
     for row in rows.values():
         for one, other in pairwise(sorted(row)):
-            if abs(other.left - one.right) < SLACK:
+            if abs(other.left - one.right) < SLACK and one not in wide:
                 cells[other].link("left", cells[one])
     for column in columns.values():
         for one, other in pairwise(column):
-            if abs(other.top - one.bottom) < SLACK and one not in head:
+            if abs(other.top - one.bottom) < SLACK and one not in head and one not in tall:
                 cells[other].link("up", cells[one])
         headings = [frame for frame in column if frame in head]
         for frame in column[len(headings) :] if headings else ():
@@ -126,10 +131,15 @@ def _table(cells: dict[Frame, Cell]) -> Table | None:
 
 def _holds_rows(row: dict[Frame, Cell]) -> bool:
     """Whether several rows stand between two rules."""
-    if any(sum(line[-1].is_value for line in cell.lines) > 1 for cell in row.values()):
+    if any(sum(line[-1].is_value for line in cell.lines) > 1 and not _is_one_number(cell) for cell in row.values()):
         return True
     tall = len(row) > 1 and all(len(cell.lines) > 2 for cell in row.values())
     return tall and not all(_is_one_text(cell, frame) for frame, cell in row.items())
+
+
+def _is_one_number(cell: Cell) -> bool:
+    """Whether it is a number that is too long for its cell, and wraps."""
+    return bool(_GROUPED_NUMBER.fullmatch(cell.text.replace(" ", "")))
 
 
 def _has_columns(cell: Cell) -> bool:
@@ -145,6 +155,8 @@ def _is_one_text(cell: Cell, frame: Frame) -> bool:
     """Whether a cell's lines are one text that wraps, and not several rows with no rule between them."""
     if len(cell.lines) > 2 and not any(line[0].continues() for line in cell.lines[1:]):
         return False
+    if len(cell.lines) > 1 and _is_one_number(cell):
+        return False  # a right reading may have a space in it, or none
     return not any(
         line[-1].has_room_for(following[0], frame.right - line[-1].left - 2 * line[-1].size) or line[-1].is_value
         for line, following in pairwise(cell.lines)
@@ -163,7 +175,8 @@ def _head(cells: dict[Frame, Cell]) -> set[Frame]:
         first, end = narrower, max(frame.bottom for frame in narrower)
     head = {frame for frame in cells if frame.bottom < end + SLACK}
     body = [frame for frame in cells if frame not in head]
-    if not body or any(cells[frame].is_value for frame in head):
+    bold = [cells[frame].chunks[0].bold for frame in sorted(head)]
+    if not body or any(cells[frame].is_value for frame in head) or bold == [True, False]:  # a name and its value
         return set()
     under = ([cells[frame].is_value for frame in body if frame.same_column(heading)] for heading in head)
     over_numbers = any(sum(values) > 0.7 * len(values) for values in under)
