@@ -91,7 +91,8 @@ DIGIT_AFTER_SCRIPT = re.compile(f"[{CLOSE['sup']}{CLOSE['sub']}](?<=\\d.)(?=\\d)
 ENDS_IN_DIGIT = re.compile(f"\\d[{MARKS}]*+( ?)[{MARKS}]*+\\Z")
 STROKE = "\u0336"  # strikes out the character before it
 LEADER = re.compile(r"([-._=·])(?! \1\1)(?: ?\1){3,}+")
-SPACES = re.compile(rf"([\s{MARKS}](?:[\s{MARKS}]++|(?<=[^\S \n\r])))")
+SPACE = "\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"  # as `\s`, which is slower
+SPACES = re.compile(rf"([{SPACE}{MARKS}](?:[{SPACE}{MARKS}]++|(?<![ \n\r{MARKS}])))")
 
 # Spellings that NFKC would spoil, or that take more than one character.
 RESPELLINGS = {
@@ -109,7 +110,9 @@ RESPELLINGS = {
 }
 RESPELT = {character for spelling in RESPELLINGS for character in spelling if not character.isascii()}
 UNSETTLED = regex.compile(r"[\pM\u1100-\u11ff]")  # these may join the character before them
+FEW = 50  # rare characters; up to this many, a `replace` for each is quicker than one pass for all
 ASCII = bytes(range(128))
+EAST_ASIAN = re.compile("[一-鿿ぁ-ゖァ-ヺ]+")  # letters that no rule here is about
 
 
 class Fold(NamedTuple):
@@ -126,11 +129,12 @@ class Fold(NamedTuple):
         marked = self._sparing_distinct(_normal_text, marked)
         if OPEN["sup"] in marked or OPEN["sub"] in marked:
             marked = DIGIT_AFTER_SCRIPT.sub(r"\g<0> ", SCRIPT_OF_DIGIT.sub(_parted_from_its_base, marked))
-        marked = CHECK_BOX.sub(lambda box: "☒" if box[1] in ("x", "X") else "☐", marked).replace("''", '"')
-        marked = LEADER.sub(" ", marked)
+        if "[" in marked:
+            marked = CHECK_BOX.sub(lambda box: "☒" if box[1] in ("x", "X") else "☐", marked)
+        marked = LEADER.sub(" ", marked.replace("''", '"'))
         if STROKE in marked:
             marked = re.sub(f"(?:[^{MARKS}]{STROKE})+", lambda run: mark("strike", run[0][::2]), marked)
-        if not self.exact_case:
+        if not self.exact_case and ("ß" in marked or "ẞ" in marked):
             marked = self._sparing_distinct(lambda text: text.replace("ß", "ss").replace("ẞ", "SS"), marked)
         for members in self.equiv:
             first, *others = (self._sparing_distinct(_normal_text, member) for member in members)
@@ -152,21 +156,22 @@ class Fold(NamedTuple):
 
 
 def _normal_text(marked: str) -> str:
-    rare = beyond_ascii(marked)
+    rare = rare_characters(marked)
     for character in rare.intersection(ALIKE_IN_TEXT):
         marked = marked.replace(character, ALIKE_IN_TEXT[character])
         rare.add(ALIKE_IN_TEXT[character])
-    if "º" in rare or "∘" in rare or OPEN["sup"] + "o" in marked:
+    if "º" in rare or "∘" in rare or (OPEN["sup"] in rare and OPEN["sup"] + "o" in marked):
         marked = DEGREE.sub("°", marked).replace("∘", "○")
         rare.add("○")
     return normal_characters(marked, rare)
 
 
-def beyond_ascii(text: str) -> set[str]:
-    """The other characters that a text has. Most rules are about a few of them, and need not search a text without."""
+def rare_characters(text: str) -> set[str]:
+    """What a text has beside ASCII and `EAST_ASIAN`. Most rules are about a few, and need not search a text without."""
     if text.isascii():
         return set()
-    return set(text.encode(errors="surrogatepass").translate(None, ASCII).decode(errors="surrogatepass"))
+    others = text.encode(errors="surrogatepass").translate(None, ASCII).decode(errors="surrogatepass")
+    return set(EAST_ASIAN.sub("", others))
 
 
 def _parted_from_its_base(script: re.Match[str]) -> str:
@@ -179,16 +184,21 @@ def _parted_from_its_base(script: re.Match[str]) -> str:
 
 
 def normal_characters(marked: str, rare: set[str] | None = None) -> str:
-    """`rare` is what `beyond_ascii` gives, if that is at hand."""
-    rare = beyond_ascii(marked) if rare is None else rare
-    sample = "".join(rare)
+    """`rare` is what `rare_characters` gives, if that is at hand."""
+    rare = rare_characters(marked) if rare is None else rare
+    sample = " ".join(rare)
     marked = respell(marked, rare)
-    if INVISIBLE.search(sample):
+    if sample and INVISIBLE.search(sample):
         marked = INVISIBLE.sub("", marked)
     marked = mark_scripts(marked, sample)
-    if sample and (UNSETTLED.search(sample) or not unicodedata.is_normalized("NFKC", sample) or rare & RESPELT):
-        marked = compatible("NFKC", marked)
-        rare = rare | set(unicodedata.normalize("NFKC", " ".join(rare)))
+    if sample:
+        settled = unicodedata.normalize("NFKC", sample)
+        if UNSETTLED.search(sample + settled) or not rare.isdisjoint(RESPELT) or len(rare) > FEW:
+            marked = compatible("NFKC", marked)
+        elif settled != sample:
+            for character in rare:
+                marked = marked.replace(character, unicodedata.normalize("NFKC", character))
+        rare = rare.union(settled)
     return one_of_each_family(marked, rare)
 
 
@@ -200,11 +210,12 @@ def compatible(form: Literal["NFKC", "NFKD"], text: str) -> str:
 
 
 def respell(marked: str, rare: set[str]) -> str:
-    if "[^" in marked:
+    if "^" in marked:
         marked = FOOTNOTE.sub(lambda note: f"[{note[1]}]" if note[1] else mark("sup", note[2]), marked)
     if "\\" in marked or not rare.isdisjoint(RESPELT):
         for spelling, plain in RESPELLINGS.items():
-            marked = marked.replace(spelling, plain)
+            if spelling[0] in marked:  # far quicker than a search for two characters
+                marked = marked.replace(spelling, plain)
     return marked
 
 
@@ -216,13 +227,16 @@ def one_of_each_family(text: str, rare: set[str]) -> str:
 
 def mark_scripts(marked: str, sample: str) -> str:
     """Write `²`, `₂` and `^2` as `sup` and `sub` are written. NFKC alone would make 102 of 10²."""
-    if SCRIPT.search(sample):
+    if sample and SCRIPT.search(sample):
         marked = SCRIPT.sub(lambda run: mark("sub" if run[1] is None else "sup", run[0]), marked)
     if "^" in marked:
         marked = CARET.sub(lambda found: mark("sup", found[1] or found[2]), marked)
-    if "_{" in marked:
-        marked = re.sub(r"(?<=\w)_\{([^{}\n]{1,40})\}", lambda found: mark("sub", found[1]), marked)
-    return marked.replace(CLOSE["sup"] + OPEN["sup"], "").replace(CLOSE["sub"] + OPEN["sub"], "")
+    if "{" in marked:
+        marked = re.sub(r"_(?<=\w_)\{([^{}\n]{1,40})\}", lambda found: mark("sub", found[1]), marked)
+    for kind in ("sup", "sub"):
+        if OPEN[kind] in marked:
+            marked = marked.replace(CLOSE[kind] + OPEN[kind], "")
+    return marked
 
 
 def single_spaces(marked: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import accumulate
 
+import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from opb.document.fold import compatible
@@ -70,6 +71,7 @@ STRAY_BRACKET = re.compile(rf"<(?!/?(?:t[dhr]|p)>|{_TAG_REST}|!--|![a-zA-Z]|\?[a
 NEW_LINE = "\x1f"  # in the source, until the walk is over
 LINE_OPENS_WITH_DIGIT = re.compile(rf"{NEW_LINE}(?=[ ${MARKS}]*+(?:[.,] )?\d)")
 ENDS_WITH_NUMBER = re.compile(rf"\d[ ${MARKS}]*+(?:[.,/][ {MARKS}]*+)?\Z")
+CELL_OPENS, CELL_CLOSES = BLOCK + OPEN["cell"], CLOSE["cell"] + BLOCK
 DESCRIPTION_CLASS = re.compile(r"\b(?:img|image)-(?:alt|description)\b")
 SELECT = re.compile(r"<(/?)[sS](?i:elect)\b")
 # Controls, private use (which holds our marks) and surrogates.
@@ -79,14 +81,13 @@ LASTING_TAG = re.compile(r"<(/?)(?!(?:p|li|d[dt]|t[dhr]|[bh]r|img|input|col|wbr|
 REOPENED_TAG = re.compile(r"<(/?)(?:[bisu]|big|code|em|font|small|strike|strong|tt)\b[^<>]*+>", re.I)
 
 
-@dataclass(slots=True)
-class WrittenCell:
+class WrittenCell(msgspec.Struct, gc=False):
     """A `td` or `th`. It is the page's `index`-th span of the kind `cell`."""
 
     index: int
     header: bool
-    rows: int
-    columns: int
+    rows: int = 1
+    columns: int = 1
     has_image: bool = False
 
 
@@ -142,6 +143,7 @@ def _most_open(tag: re.Pattern[str], html: str) -> int:
     )
 
 
+@lru_cache(maxsize=256)
 def _whole_number(value: str | None, default: int) -> int:
     digits = re.match(r"\s*([0-9]{1,9})", value or "")
     return int(digits[1]) if digits else default
@@ -204,18 +206,21 @@ class _Walker:
     def cell(self, node: LexborNode, tag: str, depth: int) -> None:
         """Most elements of most pages are cells, so they have a path of their own."""
         attributes, inside = node.attributes, self.inside
-        kinds, rows, columns = ["cell"], 1, 1
+        cell, opening, closing = WrittenCell(self.cells, tag == "th" or "thead" in inside), CELL_OPENS, CELL_CLOSES
         if attributes:
             if (styles := self.styles(node, attributes)) is None:
                 return
-            kinds = [*styles, "cell"]
-            rows, columns = _whole_number(attributes.get("rowspan"), 1), _whole_number(attributes.get("colspan"), 1)
-        self.rows[-1].append(WrittenCell(self.cells, tag == "th" or "thead" in inside, rows, columns))
+            if styles:
+                opening = BLOCK + "".join(OPEN[kind] for kind in [*styles, "cell"])
+                closing = "".join(CLOSE[kind] for kind in styles) + closing
+            cell.rows = _whole_number(attributes.get("rowspan"), 1)
+            cell.columns = _whole_number(attributes.get("colspan"), 1)
+        self.rows[-1].append(cell)
         self.cells += 1
         self.inside = _with(inside, "cell")
-        self.parts.append(BLOCK + "".join(map(OPEN.__getitem__, kinds)))
+        self.parts.append(opening)
         self.children(node, depth)
-        self.parts.append("".join(map(CLOSE.__getitem__, kinds)) + BLOCK)
+        self.parts.append(closing)
         self.inside, self.after_break = inside, False
 
     def styles(self, node: LexborNode, attributes: dict[str, str | None]) -> list[str] | None:

@@ -85,7 +85,7 @@ def find_formulas(marked: str) -> list[Formula]:
             searched = found.end() - 1
             continue
         latex = _without_marks((found[0] if found["name"] else found[found.lastgroup or 0]).strip())
-        while inner := DELIMITED.fullmatch(latex):
+        while ("$" in latex or latex.startswith(("\\[", "\\("))) and (inner := DELIMITED.fullmatch(latex)):
             latex = inner[inner.lastindex or 0].strip()
         display = found.lastgroup in ("display", "doubled", "brackets", "environment")
         formulas += [*_bare_lines(marked, done, found.start()), Formula(*found.span(), latex, display)]
@@ -203,7 +203,8 @@ def for_katex(latex: str) -> str:
         latex = ARRAY_COLUMNS.sub(r"\\begin{array}{c}", TAG.sub(" ", latex))
     if "\\_" in latex or "\\*" in latex:
         latex = ESCAPED.sub(lambda found: found[1] or found[2], latex)
-    latex = SPACE_IN_NUMBER.sub(r"\\,", latex)
+    if SPACE_IN_NUMBER.search(latex):
+        latex = SPACE_IN_NUMBER.sub(r"\\,", latex)
     if "%" in latex:  # to TeX it starts a comment, but after a number, or on the last line, it means a percentage
         latex = re.sub(r"(?<!\\)%", r"\\%", re.sub(r"(?<![\\\d])(?<!\d )%[^\n]*+\n", " ", latex))
     return latex

@@ -53,8 +53,10 @@ def with_text_escaped(markdown: str) -> str:
     """
     if "<" not in markdown:
         return markdown
-    markdown = with_descriptions_as_images(markdown)
     closed = {name.lower() for name in CLOSER.findall(markdown)}
+    if not closed <= KNOWN - {"img", "details"}:
+        markdown = with_descriptions_as_images(markdown)
+        closed = {name.lower() for name in CLOSER.findall(markdown)}
 
     def read(tag: re.Match[str]) -> str:
         if not tag["name"]:

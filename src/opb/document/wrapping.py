@@ -12,9 +12,8 @@ MAX_FENCES = 20_000
 PAGE_LANGUAGES = ("markdown", "md", "gfm", "html", "xhtml")  # a fence of these holds a page, and no code
 
 _THINK = "think|thinking|thought|reasoning|analysis|scratchpad"
-THOUGHT_TAG = re.compile(
-    rf"[<◁\[](?=[|/]{{0,2}}[a-zA-Z_]{{5}})\|?(?:(/|end_of_)|begin_of_)?(?i:{_THINK})\|?(?:[>▷]|(?<=THINK)\])"
-)
+THOUGHT_TAG = re.compile(rf"<(?=[|/]{{0,2}}[a-zA-Z_]{{5}})\|?(?:(/|end_of_)|begin_of_)?(?i:{_THINK})\|?>")
+OTHER_THOUGHT_TAG = re.compile(r"[◁\[](/?)(?:think▷|THINK\])")  # Kimi's and Mistral's
 ANSWER_TAG = re.compile(r"\A\s*+<(answer|output|transcription|markdown|md|ocr|result|document|page)>", re.I)
 SPECIAL_TOKEN = re.compile(
     r"<\|ref\|>(?:text|(?:sub_)?title|equation|(?:table|image)(?:_[a-z]++)?)<\|/ref\|>"
@@ -112,6 +111,8 @@ def picture(description: str | None) -> str:
 
 def fences(text: str) -> Iterator[Fence]:
     """The fenced blocks. A fenced page may hold fenced code, and the last fence need not be closed."""
+    if "`" not in text and "~" not in text:
+        return
     lines = list(FENCE.finditer(text)) if 0 < text.count("```") + text.count("~~~") <= MAX_FENCES else []
     at = 0
     while at < len(lines):
@@ -134,6 +135,8 @@ def fences(text: str) -> Iterator[Fence]:
 
 def _without_thoughts(text: str) -> str:
     """A chat template may open the thought itself, and a cut reply may never close it."""
+    if "▷" in text or "THINK]" in text:
+        text = OTHER_THOUGHT_TAG.sub(r"<\1think>", text)
     pieces, done, thinking = [], 0, False
     for tag in THOUGHT_TAG.finditer(text):
         opens_line = not text[max(tag.start() - 40, 0) : tag.start()].rpartition("\n")[2].strip()

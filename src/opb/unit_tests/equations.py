@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cache, lru_cache
 from itertools import accumulate
 
 from opb.document import latex
-from opb.document.fold import INVISIBLE, beyond_ascii, compatible, mark_scripts, one_of_each_family, respell
+from opb.document.fold import INVISIBLE, compatible, mark_scripts, one_of_each_family, rare_characters, respell
 from opb.document.latex import CELL, FONTS, GAP, THIN
 from opb.document.marks import CLOSE, MARKS, OPEN
 from opb.unit_tests.reason import Spot
@@ -43,11 +43,9 @@ SCRIPT_TEXT = re.compile(
 BOLD_LETTER, PLAIN_LETTER = re.compile(rf"\w(?={latex.BOLD})"), re.compile(rf"\w(?![{FONTS}])")
 SPACED_WORD = re.compile(f"{THIN}([a-z]{{2,}}){THIN}")  # as in `\\mathrm{~and~}`
 ROW_END = re.compile(r"\n[\n ]+")
-STOP_AT_ROW_END = re.compile(r"[,.](?<!\.\.)(?=\r)")
 FINAL_STOP = re.compile(rf"(?<=[^.])[.,;](?=[\s{latex.UNKNOWN}]*$)")
 
 WIDE, WORD_SPACE = "\x01", " "  # what is left of `GAP`, and of a space in plain text
-GAPS = re.compile(f"([{WIDE}{WORD_SPACE}{CELL}]+)")
 ARITHMETIC = "+-±∓×·⋅*/÷"
 
 
@@ -62,7 +60,7 @@ class Symbols:
     """Marked text as one unspaced string of symbols, with its gaps kept aside."""
 
     def __init__(self, marked: str, equiv: tuple[tuple[str, ...], ...] = ()) -> None:
-        rare = beyond_ascii(marked)
+        rare = rare_characters(marked)
         sample = "".join(rare)
         if OPEN["math"] in rare:
             marked = WORD_GLUED_TO_MATH.sub(WIDE, WORD_AFTER_MATH.sub(WORD_SPACE, marked))
@@ -74,11 +72,13 @@ class Symbols:
         for unseen in UNSEEN.findall(sample) + OTHER_MARKS.findall(sample):
             line = line.replace(unseen, "")
         line = compatible("NFKD", mark_scripts(line, sample))
-        line = one_of_each_family(line, beyond_ascii(line))
+        line = one_of_each_family(line, rare_characters(line))
         for spelling, symbol in SYNONYMS.items():
             line = line.replace(spelling, symbol)
         line = SUP_THEN_SUB.sub(r"\2\1", line) if SUB in line else line
-        line = ROW_END.sub("\n", STOP_AT_ROW_END.sub("", line).replace("\r", "\n"))
+        if "\r" in line:  # a stop or comma that ends a row is dropped, but not the last of several stops
+            line = line.replace("..\r", "..\n").replace(".\r", "\n").replace(",\r", "\n").replace("\r", "\n")
+        line = ROW_END.sub("\n", line)
         for first, *others in ([Symbols(_as_symbol(member)).line for member in members] for members in equiv):
             for other in filter(None, others):
                 line = line.replace(other, first)
@@ -96,20 +96,17 @@ class Symbols:
 
     def spot(self, start: int, end: int) -> Spot:
         """A stretch of the line, in the text that still has its spaces."""
-        pieces, starts = self._pieces
-        first, last = (bisect_right(starts, at) for at in (start, end - 1))
-        gaps = pieces[1::2]
-        return Spot(self._spaced, start + len("".join(gaps[:first])), end + len("".join(gaps[:last])))
+        places = self.gap_places
+        return Spot(self._spaced, start + bisect_right(places, start), end + bisect_left(places, end))
 
     @cached
-    def _pieces(self) -> tuple[list[str], list[int]]:
-        pieces = GAPS.split(self._spaced)
-        return pieces, list(accumulate(map(len, pieces[::2])))
+    def gap_places(self) -> list[int]:
+        """For each character of a gap, the number of symbols before it."""
+        *pieces, _ = self._spaced.replace(WIDE, WORD_SPACE).replace(CELL, WORD_SPACE).split(WORD_SPACE)
+        return list(accumulate(map(len, pieces)))
 
-    @cached
-    def gaps(self) -> dict[int, str]:
-        pieces, starts = self._pieces
-        return dict(zip(starts, pieces[1::2], strict=False))
+    def gap_before(self, at: int) -> str:
+        return self._spaced[at + bisect_left(self.gap_places, at) : at + bisect_right(self.gap_places, at)]
 
 
 def _as_symbol(member: str) -> str:
@@ -153,7 +150,7 @@ def _is_operand(symbol: str) -> bool:
 
 def _led_into(page: Symbols, start: int) -> bool:
     """Whether what stands before `start` is part of the same expression."""
-    gap, before, first = page.gaps.get(start, ""), page.line[start - 1 : start], page.line[start]
+    gap, before, first = page.gap_before(start), page.line[start - 1 : start], page.line[start]
     if not before or WORD_SPACE in gap:
         return False
     if before in ARITHMETIC or (before == first == "|"):
@@ -170,7 +167,7 @@ def _led_into(page: Symbols, start: int) -> bool:
 
 def _continued(page: Symbols, end: int) -> bool:
     """Whether what stands from `end` on is part of the same expression."""
-    gap, after = page.gaps.get(end, ""), page.line[end : end + 2]
+    gap, after = page.gap_before(end), page.line[end : end + 2]
     if not after or WORD_SPACE in gap:
         return False
     under_accent = after[0] == ")" and after[1:] and unicodedata.combining(after[1])  # as `\overline{a+b}` is written
@@ -182,8 +179,9 @@ def _continued(page: Symbols, end: int) -> bool:
 
 def _spaced_alike(page: Symbols, wanted: Symbols, start: int) -> bool:
     """Between two letters or digits, a space in plain text and a matrix's column need a gap on the other side."""
-    for at in range(1, len(wanted.line)):
-        theirs, ours = page.gaps.get(start + at, ""), wanted.gaps.get(at, "")
+    inside = slice(bisect_right(page.gap_places, start), bisect_left(page.gap_places, start + len(wanted.line)))
+    for at in {*wanted.gap_places, *(place - start for place in page.gap_places[inside])} - {0, len(wanted.line)}:
+        theirs, ours = page.gap_before(start + at), wanted.gap_before(at)
         one_sided = (theirs + ours).strip(WIDE) and not (theirs and ours)
         signed_entry = CELL in ours and wanted.line[at] == "-"
         if one_sided and _is_operand(wanted.line[at - 1]) and (wanted.line[at].isalnum() or signed_entry):

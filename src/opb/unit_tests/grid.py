@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+
+import msgspec
 
 from opb.document.html import Unreadable, WrittenCell
 from opb.document.marks import Span
@@ -15,8 +16,7 @@ MAX_COLSPAN = 1000  # as in a browser; a larger one means "the whole row"
 MAX_SLOTS = 200_000  # that the cells of one page cover
 
 
-@dataclass(slots=True, eq=False)
-class Cell:
+class Cell(msgspec.Struct, eq=False, gc=False):
     span: Span  # in the page's text
     header: bool
     has_image: bool

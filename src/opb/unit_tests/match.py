@@ -8,14 +8,14 @@ text's length, times its budget, times a few operations on integers as long as t
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from operator import or_
+from itertools import islice
 
 from rapidfuzz import process
 from rapidfuzz.distance import LCSseq
 
 from opb.document.fold import LOWERS, RAISES
 from opb.document.marks import Span
-from opb.unit_tests.text import BULLETS, IN_NUMBER, NOTE_SYMBOL, Text, row_of, row_table
+from opb.unit_tests.text import BULLETS, IN_NUMBER, Text, row_of, row_table
 from opb.util.cached import cached
 
 MAX_SKIPS = 16  # optional stretches in a row
@@ -27,12 +27,14 @@ ANCHOR = re.compile(f"[a-zA-Z]{{2,}}|[^\\W\\d\0-\x7fıİ{RAISES}{LOWERS}]")
 REACH = 100  # characters that a match may skip, beyond its own length
 TICKED = "☒■●"  # the last two are bullets as well, so the fold keeps them apart
 LINE_BULLET = re.compile(r"[-*b](?<![^\n\r].)(?= )")
+DIGITS = re.compile(r"\d+")
 BESIDE_NUMBER = re.compile("[$%]")
 
 
 # One grapheme of a wanted text: its key, whether it is optional, whether it is fixed, and what must stand right before
 # it in the output (a key of `Stretch._after`).
-Unit = tuple[str, bool, bool, str | None]
+Unit = tuple[str, int, int, str | None]
+AS_TRUTH = bytes.maketrans(b"01", b"\0\1")
 
 
 class Wanted:
@@ -47,22 +49,30 @@ class Wanted:
     @cached
     def units(self) -> list[Unit]:
         text, start, end, yes = self.text, self.start, self.end, ord("1")
-        loose = text.row(text.loose)
         keys = list(text.key)
-        follows: list[str | None] = [None] * len(text)
-        for digit in re.finditer("0", text.shape):
-            if text.apart[at := digit.start()] != yes:
+        follows: list[str | None] = [None] * len(keys)
+        for at in _copies("0", text.shape):
+            if text.apart[at] != yes:
                 follows[at] = "digit" if text.shape[at - 1 : at] == "0" else "no digit"
-        for at in [*text.glued_notes, *(at for at, _ in text.find(NOTE_SYMBOL))]:
+        for at in [*text.glued_notes, *(at for at, _ in text.note_symbols)]:
             follows[at] = "no space"
-        for capital in re.finditer("I", text.chars):
-            keys[capital.start()] = CAPITAL_I if keys[capital.start()] == "i" else "I"
+        for at in _copies("I", text.chars):
+            keys[at] = CAPITAL_I if keys[at] == "i" else "I"
         for inside in reversed(list(re.finditer(b"1", text.within_grapheme[:end]))):
             if (at := inside.start()) > start:
                 keys[at - 1], keys[at] = text.key[at - 1] + keys[at], ""
-        optional = map(yes.__eq__, map(or_, loose, text.free_spaces))
-        units = list(zip(keys, optional, map(yes.__eq__, text.fixed), follows, strict=False))[start:end]
+        optional = bytearray(text.free_spaces)
+        for first, last in text.loose:
+            optional[first:last] = b"1" * (last - first)
+        fixed = text.fixed(0, end).translate(AS_TRUTH)
+        units = list(zip(keys, optional.translate(AS_TRUTH), fixed, follows, strict=False))[start:]
         return [unit for unit in units if unit[0]] if "" in keys else units
+
+    @cached
+    def numbers(self) -> list[str]:
+        """Its runs of digits, which no edit touches."""
+        has_optional = self.text.spans["marker"] or self.text.spans["optional"]
+        return [] if has_optional else DIGITS.findall(self.key)
 
     @cached
     def letters(self) -> str:
@@ -146,23 +156,17 @@ class Stretch:
     def _windows(self, wanted: Wanted) -> Iterator["Stretch"]:
         """The parts in which a match can lie. With one anchor more than the budget, it has one of them unspoilt."""
         text, key = self.text, self.key
-        if (
-            len(key) < 8 * REACH
-            or text.spans["strike"]
-            or "ı" in key
-            or "İ" in key
-            or len(wanted.anchors) <= wanted.budget
-        ):
+        if text.spans["strike"]:
             yield self
             return
-        counts = {anchor: (text.letters if anchor.isascii() else key).count(anchor) for anchor in wanted.anchors}
-        plain = [
-            anchor for anchor in sorted(counts, key=counts.__getitem__) if text.key.count(anchor) >= counts[anchor]
-        ]
-        chosen, reach = plain[: wanted.budget + 1], 2 * len(wanted.key) + REACH
-        if len(chosen) <= wanted.budget or sum(map(counts.__getitem__, chosen)) > 20:
-            yield self
+        if not all(number in key or number in text.unspaced for number in wanted.numbers):
             return
+        chosen = self._rarest_anchors(wanted) if len(key) >= 8 * REACH and "ı" not in key and "İ" not in key else []
+        if len(chosen) <= wanted.budget:
+            if wanted.may_be_in(key):
+                yield self
+            return
+        reach = 2 * len(wanted.key) + REACH
         windows: list[list[int]] = []
         for at in sorted(at for anchor in chosen for at in _copies(anchor, key)):
             if windows and at - reach <= windows[-1][1]:
@@ -172,6 +176,15 @@ class Stretch:
         for first, last in windows:
             if wanted.may_be_in(key[max(first, 0) : last]):
                 yield Stretch(text, self.start + max(first, 0), min(self.start + last, self.end))
+
+    def _rarest_anchors(self, wanted: Wanted) -> list[str]:
+        """Those that the text never has in pieces, unless they are too common to be of use."""
+        text, key = self.text, self.key
+        counts = {anchor: (text.letters if anchor.isascii() else key).count(anchor) for anchor in wanted.anchors}
+        by_count = sorted(counts, key=counts.__getitem__)
+        plain = (anchor for anchor in by_count if not counts[anchor] or text.key.count(anchor) >= counts[anchor])
+        chosen = list(islice(plain, wanted.budget + 1))
+        return chosen if sum(map(counts.__getitem__, chosen)) <= 20 else []
 
     def _first_end(self, wanted: Wanted, start: int) -> int | None:
         ends = self.ends(wanted, self.edges & -(1 << max(start - self.start, 0))) & self.edges
@@ -227,8 +240,11 @@ class Stretch:
         for _ in range(min(wanted.budget, len(wanted.key) + len(self.key))):
             rows.append(skip(rows[-1] | step(rows[-1] & editable)))
         earlier, swappable = rows, 0  # the rows before the last unit, and where that unit stands in the output
+        masks = self._masks
         for key, optional, fixed, follows in wanted.units:
-            here = self._mask(key) & self._after[follows] if follows else self._mask(key)
+            here = masks[key] if key in masks else self._mask(key)
+            if follows:
+                here &= self._after[follows]
             if len(rows) == 1 and not swappable:  # no edit is left to spend, as with most tests from the start
                 row = rows[0]
                 reached = step(row & here) if within else (row & here) << 1
@@ -238,9 +254,9 @@ class Stretch:
                     return 0
                 earlier = rows = [skip(reached) if reached & skippable else reached]
                 continue
-            replaceable = self._replaceable(key) if wanted.budget and not fixed else 0
+            replaceable = 0 if fixed else self._replaceable(key) if key in " -" else self._editable_solid
             new_rows, cheaper, cheaper_after, cheaper_before = [], 0, 0, 0  # rows with one edit less
-            for row, row_before in zip(rows, earlier, strict=True):
+            for row, row_before in zip(rows, earlier):  # noqa: B905 - a keyword would slow this loop down
                 # The output has this unit, or another in its place, or one more after it; or it lacks this one.
                 moving = row & here | cheaper & replaceable | cheaper_after & editable
                 if swappable and (first := cheaper_before & here & replaceable):
@@ -263,10 +279,8 @@ class Stretch:
         return rows[-1]
 
     def _replaceable(self, key: str) -> int:
-        """What one edit may put in a grapheme's place. Only a hyphen can become a space, or a space a hyphen."""
-        if key == " ":
-            return self.editable & self._mask("-")
-        return self.editable if key == "-" else self._editable_solid
+        """What one edit may put in the place of a space or a hyphen. Only a hyphen can become a space."""
+        return self.editable & self._mask("-") if key == " " else self.editable
 
     @cached
     def _editable_solid(self) -> int:
@@ -360,7 +374,7 @@ class Stretch:
 
     @cached
     def editable(self) -> int:
-        return ~_bits(self.text.fixed[self.start : self.end]) & ((1 << len(self.key)) - 1)
+        return ~_bits(self.text.fixed(self.start, self.end)) & ((1 << len(self.key)) - 1)
 
     @cached
     def edges(self) -> int:

@@ -4,10 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
 
 import regex
 
-from opb.document.fold import LOWERS, RAISES, Fold, beyond_ascii
+from opb.document.fold import FEW, LOWERS, RAISES, Fold, rare_characters
 from opb.document.marks import Span, unmark
 from opb.unit_tests.reason import Spot
 from opb.util.cached import cached
@@ -49,12 +50,15 @@ _SHAPE_OF_BYTE = bytes(ord(_SHAPE_OF[code]) if code < 128 else code for code in 
 
 def _shape(text: str, rare: set[str]) -> str:
     """Translating bytes is many times quicker than characters, so it pays unless there are many `rare` ones."""
-    if len(rare) > 30:
+    if len(rare) > FEW:
         return text.translate(_SHAPE_OF)
     shape = text.encode().translate(_SHAPE_OF_BYTE).decode()
     for character in rare:
         shape = shape.replace(character, _SHAPE_OF[ord(character)])
-    return shape
+    if shape.isascii():
+        return shape
+    # What is left is East Asian, and encoding makes a "?" of each.
+    return shape.replace("?", "\0").encode("ascii", "replace").replace(b"?", b"h").replace(b"\0", b"?").decode()
 
 
 # The rules below read shapes. Each choice begins with a plain character, which lets `re` skip ahead to it.
@@ -76,20 +80,20 @@ IN_NUMBER = {
 }
 AS_WRITTEN = bytes.maketrans(b"\x01\x02\x03\x04\x05\x06", b"-.,/:.")
 
-FREE_SPACE = re.compile(r"[ \n\r](?:(?<![aA0].)|(?![aA0]))", re.DOTALL)
+WORDS_AND_SPACES = bytes.maketrans(b"A0\n\r", b"aa  ")
 SPACE_BESIDE_NO_DIGIT = re.compile(r" (?:(?<!0 )|(?!0))")
 NUMBER = re.compile("0[0p]++")
 NUMBER_WITH_UNIT = re.compile(r"(?<![\w.])\d[\d.,]*+(?=[a-zA-Zμ]{2}|[mgshlLVAWKJNΩ])")
 NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 COMBINING = regex.compile(r"\pM")
-GRAPHEME = regex.compile(r"\X")
+GRAPHEME = regex.compile(r"(?![\0-\x7f]{2})\X")
 LETTER_SPACED = re.compile(r"[A0](?<![aA0p].)(?:(?<=A)(?: A){2,}|(?<=0)(?: 0){2,})(?![aA0p])")
 LINE_END_HYPHEN = re.compile(r"-(?<=[aA]-)[ \r](?:(?=a)|(?<=AA-.)(?=A))")
-DIGIT_GROUP = re.compile(r" (?<=0 )000(?!0)")
+DIGIT_GROUP = re.compile(r" 000(?<=0 000)(?!0)")
 # Raised marks such as (2), 2), a) and *1.
 NO_EXPONENT = re.compile(r"(?:[a(\[]?(?:0{1,2}(?:[p,]0{1,2})*+|a)[)\]],?)++|a?[*?hd]0{1,2}")
 LIST_MARKER = re.compile(r"(?:[-*b]|0{1,4}[.)]|\(0{1,3}\)) ")
-LINE_MARKER = re.compile(f"[\n\r]{LIST_MARKER.pattern}")
+LINE_MARKER = re.compile(f"\n{LIST_MARKER.pattern}")
 # What belongs to a word beside its letters and digits: apostrophes, line-end hyphens, and what a number carries.
 IN_WORD = re.compile(
     rf"'(?<=[aA]')(?=[aA])|'(?<=0')(?=0)|{LINE_END_HYPHEN.pattern}| p(?<=0 p) "
@@ -109,7 +113,7 @@ class Text:
 
     def __init__(self, marked: str, fold: Fold) -> None:
         self.chars, self.spans = unmark(fold.normal(marked))
-        self._rare = beyond_ascii(self.chars)
+        self._rare = rare_characters(self.chars)
         self.shape = _shape(self.chars, self._rare)
         self.key = fold.caseless(self.chars).replace("\n", " ").replace("\r", " ")  # what is compared
         if "0" in self.shape and len(pieces := PART_OF_NUMBER.split(self.shape)) > 1:
@@ -135,15 +139,16 @@ class Text:
 
     def row(self, spans: Iterable[Span]) -> bytearray:
         """A `1` for each position in one of the spans and a `0` for each other, the text's end included."""
-        row = bytearray(b"0") * (len(self) + 1)
+        row = bytearray(b"0") * (len(self.chars) + 1)
         for start, end in spans:
             row[start:end] = b"1" * (end - start)
         return row
 
     def trim(self, start: int, end: int) -> Span:
-        stretch = self.key[start:end]
-        if stretch[:1] != " " != stretch[-1:]:
-            return start, start + len(stretch)
+        key = self.key
+        if start < end <= len(key) and key[start] != " " != key[end - 1]:
+            return start, end
+        stretch = key[start:end]
         start += len(stretch) - len(stretch.lstrip(" "))
         return start, start + len(stretch.strip(" "))
 
@@ -162,10 +167,24 @@ class Text:
         return self.key.encode("ascii", "ignore").translate(None, NO_LETTERS).decode()
 
     @cached
+    def unspaced(self) -> str:
+        return self.key.replace(" ", "")
+
+    @cached
+    def note_symbols(self) -> list[Span]:
+        return self.find(NOTE_SYMBOL) if "*" in self.shape or "d" in self.shape else []
+
+    @cached
+    def letter_spaced(self) -> list[Span]:
+        return self.find(LETTER_SPACED) if "A A A" in self.shape or "0 0 0" in self.shape else []
+
+    @cached
     def free_spaces(self) -> bytes:
         """The row of spaces that do not part two words or numbers."""
-        shape = LETTER_SPACED.sub(lambda word: word[0].replace(" ", "\1"), self.shape)
-        row = bytearray(row_of(FREE_SPACE.sub("\1", shape), "\1"))
+        plain = self.shape.encode().translate(WORDS_AND_SPACES)
+        row = bytearray(plain.replace(b"a a", b"aaa").replace(b"a a", b"aaa").translate(row_table(" ")))
+        for start, end in self.letter_spaced:
+            row[start:end] = row_of(self.shape[start:end], " ")
         for start, _ in self.spans["sup"]:
             if self.shape[start - 1 : start] == " ":
                 row[start - 1] = ord("1")
@@ -184,14 +203,18 @@ class Text:
             row[start + 1 : end] = b"0" * (end - start - 1)
         return row
 
-    @cached
-    def fixed(self) -> bytearray:
-        spans = self.find(FIXED)
-        for index, (start, end) in enumerate(spans):
-            if self.shape[start] == "0" and start not in self.glued_notes:  # the letters of `H2O` before its digit
-                before = self.shape[max(start - LONGEST_WORD, 0) : start]
-                spans[index] = start - (len(before) - len(before.rstrip("aA"))), end
-        return self.row(spans + self.find(NOTE_SYMBOL))
+    def fixed(self, start: int, end: int) -> bytearray:
+        """A part of the row of what no edit may touch. Only the text around that part is read."""
+        first = max(start - 2 * LONGEST_WORD, 0)
+        shape = self.shape[first : end + 2 * LONGEST_WORD]
+        row = bytearray(b"0") * len(shape)
+        for found in chain(FIXED.finditer(shape), NOTE_SYMBOL.finditer(shape) if self.note_symbols else ()):
+            at, stop = found.span()
+            if shape[at] == "0" and shape[at - 1 : at] in ("a", "A") and first + at not in self.glued_notes:
+                before = shape[max(at - LONGEST_WORD, 0) : at]  # the letters of `H2O` before its digit
+                at -= len(before) - len(before.rstrip("aA"))
+            row[at:stop] = b"1" * (stop - at)
+        return row[start - first : end - first]
 
     @cached
     def within_grapheme(self) -> bytearray:
@@ -226,9 +249,10 @@ class Text:
     @cached
     def glued_notes(self) -> set[int]:
         """Where an exponent or a footnote mark begins right after something else."""
-        starts = (start for start, end in self.spans["sup"] if 0 < start < end)
         return {
-            start for start in starts if " " not in self.key[start - 1 : start + 1] and self.shape[start - 1] != "h"
+            start
+            for start, end in self.spans["sup"]
+            if 0 < start < end and " " not in self.key[start - 1 : start + 1] and self.shape[start - 1] != "h"
         }
 
     @cached
@@ -243,7 +267,8 @@ class Text:
     @cached
     def written_markers(self) -> list[Span]:
         """The bullets and numbers that open a line."""
-        at_starts = [(found.start(), found.end() - 1) for found in LINE_MARKER.finditer("\n" + self.shape)]
+        lines = "\n" + self.shape.replace("\r", "\n")
+        at_starts = [(found.start(), found.end() - 1) for found in LINE_MARKER.finditer(lines)]
         after_drawn = (LIST_MARKER.match(self.shape, end) for _, end in self.spans["marker"])
         return sorted(at_starts + [marker.span() for marker in after_drawn if marker])
 
@@ -251,7 +276,7 @@ class Text:
     def apart(self) -> bytearray:
         """The row of digits that may or may not continue the number before them: `1 9 9 5`, `312 400`."""
         groups = (found.span() for found in DIGIT_GROUP.finditer(self.shape) if self._groups_thousands(found.start()))
-        return self.row([*self.find(LETTER_SPACED), *((start + 1, start + 2) for start, _ in groups)])
+        return self.row([*self.letter_spaced, *((start + 1, start + 2) for start, _ in groups)])
 
     def _groups_thousands(self, space: int) -> bool:
         return re.search(r"(?<![0p])0{1,3}\Z", self.shape[max(space - 4, 0) : space]) is not None
@@ -277,7 +302,7 @@ class Text:
     @cached
     def optional(self) -> list[Span]:
         """What a match may leave out of an output, in order."""
-        spans = self.loose + self.written_markers + self.find(NOTE_SYMBOL) + list(self._raised_notes())
+        spans = self.loose + self.written_markers + self.note_symbols + list(self._raised_notes())
         for start, end in self.find(CITATION):
             spans += [(start, end), (start, start + 1), (end - 1, end)]
         for struck in self.spans["strike"]:

@@ -112,10 +112,10 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
         raise NotImplementedError
 
     def args(self) -> Iterator[Arg]:
-        for field in msgspec.structs.astuple(self):
+        for field in filter(None, msgspec.structs.astuple(self)):
             if isinstance(field, Arg):
                 yield field
-            elif isinstance(field, tuple) and field and isinstance(field[0], Arg):
+            elif isinstance(field, tuple) and isinstance(field[0], Arg):
                 yield from field
 
     @cached
@@ -125,12 +125,10 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
 
     def wanted(self, *args: Arg) -> Wanted:
         """What to look for: one text, or several in a row. It is prepared once, however many outputs are tested."""
-        if args not in self._wanted:
-            joined = " ".join(arg.text or "" for arg in args)
-            self._wanted[args] = Wanted(
-                read_gold(joined, self.fold), sum(arg.max_diffs for arg in args), written=joined
-            )
-        return self._wanted[args]
+        if (wanted := self._wanted.get(args)) is None:
+            joined, budget = " ".join([arg.text or "" for arg in args]), sum([arg.max_diffs for arg in args])
+            wanted = self._wanted[args] = Wanted(read_gold(joined, self.fold), budget, written=joined)
+        return wanted
 
     @cached
     def _wanted(self) -> dict[tuple[Arg, ...], Wanted]:

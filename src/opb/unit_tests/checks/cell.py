@@ -1,7 +1,7 @@
 """`table_cell`: some cell holds a text and stands in the right relations to others."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from typing import Any, TypeVar
 
 from opb.document.marks import Span
 from opb.unit_tests.checks.base import Check, Phrase, listed
@@ -14,6 +14,8 @@ from opb.unit_tests.text import Text
 
 SIDES = ("up", "down", "left", "right")
 HEADING_SIDES = {"top_heading": "up", "left_heading": "left", "right_heading": "right"}
+Result = TypeVar("Result")
+RELATIONS = (*SIDES, *HEADING_SIDES, "headings", "row_groups", "section")
 NEVER = 10**9  # further than any row or column
 
 
@@ -47,10 +49,13 @@ class TableCell(Check, frozen=True):
     row_groups: tuple[Phrase, ...] = ()
     section: Phrase | None = None
 
-    def relations(self) -> dict[str, str]:
-        """The relations that the test gives, each with what it wants there."""
-        given = ((name, getattr(self, name)) for name in (*SIDES, *HEADING_SIDES, "headings", "row_groups", "section"))
-        return {name: listed(arg) if isinstance(arg, tuple) else str(arg) for name, arg in given if arg}
+    def relations(self) -> list[str]:
+        """The names of those that the test gives."""
+        return [name for name in RELATIONS if getattr(self, name)]
+
+    def _wanted_as(self, name: str) -> str:
+        arg = getattr(self, name)
+        return listed(arg) if isinstance(arg, tuple) else str(arg)
 
     def failure(self, page: Page) -> Failure | None:
         tables = page.tables(self.fold)
@@ -80,10 +85,10 @@ class TableCell(Check, frozen=True):
         return lambda: cell_not_found(self.wanted(self.cell), page, self.fold)
 
     def _mismatch(self, table: Table, cell: Cell, name: str) -> Failure:
-        return lambda: wrong_relation(table, cell, name, self.relations()[name], related(table, cell, name))
+        return lambda: wrong_relation(table, cell, name, self._wanted_as(name), related(table, cell, name))
 
     def describe(self) -> str:
-        relations = " and ".join(f"{wanted} {WHERE[name]}" for name, wanted in self.relations().items())
+        relations = " and ".join(f"{self._wanted_as(name)} {WHERE[name]}" for name in self.relations())
         return f"has a table cell {self.cell}" + f", with {relations}" * bool(relations)
 
 
@@ -114,18 +119,24 @@ def _far_side(cell: Cell, side: str) -> int:
     return _near_side(cell, side) + len(cell.rows if side == "up" else cell.columns)
 
 
+def _remembering(function: Callable[..., Result]) -> Callable[..., Result]:
+    """`functools.cache`, but quick to set up, since each test needs its own."""
+    results: dict[Any, Result] = {}
+    return lambda *args: results[args] if args in results else results.setdefault(args, function(*args))
+
+
 class CellReader:
     """Compares one test's texts with cells. It reads each row and column once, however many cells match."""
 
     def __init__(self, check: Check, text: Text) -> None:
         self.check, self.text = check, text
         self._equal: dict[object, bool] = {}
-        self.lines: Callable[[Cell], list[Span]] = cache(lambda cell: text.lines(*cell.span))
-        self.wrong_for_any_line = cache(self._wrong_for_any_line)
-        self.has = cache(self._has)
-        self.heading_range = cache(self._heading_range)
-        self.path_end = cache(self._path_end)
-        self.label_end = cache(self._label_end)
+        self.lines: Callable[[Cell], list[Span]] = _remembering(lambda cell: text.lines(*cell.span))
+        self.wrong_for_any_line = _remembering(self._wrong_for_any_line)
+        self.has = _remembering(self._has)
+        self.heading_range = _remembering(self._heading_range)
+        self.path_end = _remembering(self._path_end)
+        self.label_end = _remembering(self._label_end)
 
     def equal(self, span: Span, *args: Phrase) -> bool:
         """Remembered by its content where the markup adds nothing, since a looped output repeats one text."""

@@ -165,5 +165,5 @@ def _beyond_the_budget(wanted: Wanted, text: Text, changes: list[Change]) -> str
     edits = sum(max(one[1] - one[0], other[1] - other[0]) for one, other in changes)
     if edits > wanted.budget:
         return f" ({edits} characters differ, and {wanted.budget} may)"
-    exact = (b"1" in wanted.text.fixed[slice(*one)] + text.fixed[slice(*other)] for one, other in changes)
+    exact = (b"1" in wanted.text.fixed(*one) + text.fixed(*other) for one, other in changes)
     return " (numbers, their signs and check boxes must be exact)" if any(exact) else ""
