@@ -4,10 +4,22 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 
 class OpbError(Exception):
     """Something that the user can mend. Commands print its message, without a traceback, and exit non-zero."""
+
+
+class FileError(OpbError):
+    """A file that cannot be used. The cause is kept apart, for a caller who knows the file by another name."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path, self.cause = path, cause
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import pypdfium2
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from opb import fonts
-from opb.errors import OpbError
+from opb.errors import FileError, OpbError
 
 MAX_BYTES = 200_000_000
 MAX_PIXELS = 150_000_000
@@ -39,11 +39,8 @@ def media_type(path: Path) -> str:
 
 
 def check_page(path: Path) -> None:
-    """Raise OpbError unless the file is one page within the limits, which can be drawn whole."""
-    if not path.is_file():
-        raise OpbError(f"{path}: the page file is missing")
-    if path.stat().st_size > MAX_BYTES:
-        raise OpbError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes a page")
+    """Raise FileError unless the file is one page within the limits, which can be drawn whole."""
+    check_size(path)
     if is_pdf(path):
         with open_page(path) as page:
             pages = len(page.pdf)
@@ -56,7 +53,14 @@ def check_page(path: Path) -> None:
                 image.draft(None, (1, 1))
                 image.load()
     if pages != 1:
-        raise OpbError(f"{path}: has {pages} pages, not one; `opb dataset build` splits documents into pages")
+        raise FileError(path, f"has {pages} pages, not one; `opb dataset build` splits documents into pages")
+
+
+def check_size(path: Path) -> None:
+    if not path.is_file():
+        raise FileError(path, "the page file is missing")
+    if path.stat().st_size > MAX_BYTES:
+        raise FileError(path, f"larger than the limit of {MAX_BYTES:,} bytes a page")
 
 
 def render(path: Path, *, dpi: float = 200, long_edge: int | None = None) -> Image.Image:
@@ -92,7 +96,7 @@ def open_pdf(path: Path) -> Iterator[pypdfium2.PdfDocument]:
             with closing(pypdfium2.PdfDocument(path)) as pdf:
                 yield pdf
     except pypdfium2.PdfiumError as error:
-        raise OpbError(f"{path}: damaged or encrypted PDF: {error}") from error
+        raise FileError(path, f"damaged or encrypted PDF: {error}") from error
 
 
 @contextmanager
@@ -105,9 +109,10 @@ def open_page(path: Path) -> Iterator[pypdfium2.PdfPage]:
             if not (lacking := fonts.lacking(page)):
                 yield page
                 return
-    raise OpbError(
-        f"{path}: cannot be drawn whole: the PDF does not embed the font {', '.join(lacking)}, and no font here can "
-        "stand in for it; install that font, or save the PDF with its fonts embedded"
+    raise FileError(
+        path,
+        f"cannot be drawn whole: the PDF does not embed the font {', '.join(lacking)}, and no font here can "
+        "stand in for it; install that font, or save the PDF with its fonts embedded",
     )
 
 
@@ -149,8 +154,8 @@ def open_image(path: Path) -> Iterator[Image.Image]:
                 raise Image.DecompressionBombError
             yield image
     except Image.DecompressionBombError:
-        raise OpbError(f"{path}: larger than the limit of {MAX_PIXELS:,} pixels a page") from None
+        raise FileError(path, f"larger than the limit of {MAX_PIXELS:,} pixels a page") from None
     except UnidentifiedImageError:
-        raise OpbError(f"{path}: neither a PDF nor an image ({', '.join(IMAGE_FORMATS)})") from None
+        raise FileError(path, f"neither a PDF nor an image ({', '.join(IMAGE_FORMATS)})") from None
     except (OSError, SyntaxError) as error:
-        raise OpbError(f"{path}: damaged image: {error}") from error
+        raise FileError(path, f"damaged image: {error}") from error

@@ -66,4 +66,5 @@ def test_text_that_no_font_can_draw_is_refused(tmp_path, content):
 def test_the_builder_reads_text_drawn_by_the_stand_in(tmp_path):
     folders = Folders(tmp_path, {"a.pdf": collection("Japan1", "UniJIS-UCS2-H", JAPANESE), "b.pdf": numbered("مرحبا")})
     assert JAPANESE[:20] in folders.wanted()
-    assert "b.pdf" in folders.notes and "does not embed" in folders.notes
+    assert "b.pdf, page 1: cannot be drawn whole: the PDF does not embed" in folders.notes
+    assert [row.document for row in folders.rows] == ["a.pdf"]

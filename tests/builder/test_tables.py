@@ -22,15 +22,15 @@ DUTIES = [
 EDGES = [50, 150, 250, 420]
 
 
-def table(rows, rules, top=600):
+def table(rows, rules, top=600, padding=6, edges=EDGES):
     content, heights = "", [top]
     for row in rows:
-        for x, cell in zip(EDGES, row, strict=False):
-            content += text(cell.split("\n"), x + 5, heights[-1] - 14, font="Bold" if row is rows[0] else "F")
-        heights.append(heights[-1] - 6 - 14.3 * max(cell.count("\n") + 1 for cell in row))
+        for x, cell in zip(edges, row, strict=False):
+            content += text(cell.split("\n"), x + 5, heights[-1] - 8 - padding, font="Bold" if row is rows[0] else "F")
+        heights.append(heights[-1] - padding - 14.3 * max(cell.count("\n") + 1 for cell in row))
     across = {"grid": heights, "rows": heights, "head": [*heights[:2], heights[-1]], "none": []}[rules]
-    content += "".join(f"{EDGES[0]} {y} m {EDGES[-1]} {y} l S " for y in across)
-    return content + "".join(f"{x} {top} m {x} {heights[-1]} l S " for x in EDGES if rules == "grid")
+    content += "".join(f"{edges[0]} {y} m {edges[-1]} {y} l S " for y in across)
+    return content + "".join(f"{x} {top} m {x} {heights[-1]} l S " for x in edges if rules == "grid")
 
 
 def html(rows):
@@ -84,7 +84,51 @@ def test_a_white_bracket_is_not_asked_for(tmp_path):
     assert "table_cell" not in built(tmp_path, table(rows, "head")).failed_types(html(DUES))
 
 
+def test_a_first_row_like_the_others_is_no_heading(tmp_path):
+    rows = [*DUTIES[1:], ["Cook", "Night", "Feeds the watch"]]
+    page = built(tmp_path, table(rows, "rows").replace("/Bold", "/F"))
+    assert {"headings" in test["args"] for test in page.tests("table_cell")} == {False}
+    assert "table_cell" not in page.failed_types(html(rows))
+
+
+def test_a_word_in_a_list_of_properties_is_no_heading(tmp_path):
+    rows = [["Home port", "Leith"], ["Length", "61.5"], ["Beam", "11.2"], ["Tonnage", "2,140"], ["Crew", "18"]]
+    rows += [["Draught", "4.75"], ["Speed", "14.5"], ["Berths", "120"]]
+    page = built(tmp_path, table(rows, "none").replace("/Bold", "/F"))
+    assert {"headings" in test["args"] for test in page.tests("table_cell")} == {False}
+
+
+def test_rows_under_one_label_are_tested(tmp_path):
+    rows = [["Port", "Trade", "Vessels", "Dues"], ["Leith", "Coal", "1,204", "56,310"]]
+    rows += [["", "Grain", "318", "9,870"], ["", "Timber", "742", "21,455"], ["Wick", "Fish", "2,950", "88,062"]]
+    page = built(tmp_path, table(rows, "none"))
+    assert "9,870" in str(page.tests("table_cell"))
+    assert "table_cell" not in page.failed_types(html(rows))
+
+
+def test_a_label_opens_a_row_with_no_gap_above_it(tmp_path):
+    rows = [*DUTIES[:2], DUTIES[3], ["Cook", "Night", "Feeds the watch and keeps the\ngalley stove alight"]]
+    page = built(tmp_path, table(rows, "head", padding=0))
+    assert "Evening" in str(page.tests("table_cell"))
+    assert "table_cell" not in page.failed_types(html(rows))
+
+
+def test_a_number_that_wraps_is_not_taken_for_two(tmp_path):
+    rows = [DUES[0], *([port, vessels, f"{dues},31\n0.50"] for port, vessels, dues in DUES[1:])]
+    page = built(tmp_path, table(rows, "grid", edges=[50, 150, 250, 310]))
+    assert page.tests("table_cell")
+    assert "table_cell" not in page.failed_types(html(rows).replace("\n", ""))
+
+
+def centred(lines, x):
+    return "".join(
+        text([line], x - 2.6 * len(line), 700 - 16 * at, font="F" if at else "Bold") for at, line in enumerate(lines)
+    )
+
+
+AUTHOR = ["First Author", "School of Navigation and Trade", "Harbour Road", "Leith", "Scotland, United Kingdom"]
 NO_TABLE = {
+    "authors": "".join(centred(AUTHOR, x) for x in (110, 300, 490)),
     "two columns": text(PROSE) + text(OTHER_PROSE, x=320),
     "a numbered list": text(["1.", "2.", "3.", "4."]) + text(OTHER_PROSE, x=75),
     "numbered lines": text(PROSE) + text(["5", "10", "15", "20"], x=330),

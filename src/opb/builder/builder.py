@@ -1,7 +1,8 @@
 """Build or rebuild a dataset, a few pages at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from opb.builder.documents import Document
 from opb.builder.source import Source, SourcePage
 from opb.dataset import makers
 from opb.dataset.manifest import Row, write_manifest
-from opb.errors import OpbError
+from opb.errors import FileError, OpbError
 from opb.unit_tests.derive.evidence import Evidence, Json
 from opb.unit_tests.derive.questions import derive
 from opb.unit_tests.gold import parse_tests
@@ -121,7 +122,8 @@ def build(
 
 def _whole(document: Document, notes: list[str]) -> Part | None:
     try:
-        numbers = range(1, documents.count_pages(document.path) + 1)
+        with documents.split(document.path) as opened:
+            numbers = range(1, opened.length + 1)
     except OpbError as error:
         notes.append(f"{error}; skipped")
         return None
@@ -161,23 +163,27 @@ def _add_parts(plan: _Plan, parts: Sequence[Part]) -> Built:
 
 
 def _add_part(plan: _Plan, part: Part, built: Built) -> None:
-    document, out = part.document, plan.out
-    nearby = margins.nearby(document.path, part.numbers)
-    with documents.split(document.path) as extractors:
+    document, rows = part.document, {}
+    with documents.split(document.path) as opened:
         for number in part.numbers:
-            try:
-                row = _write_page(out, document, number, *extractors[number - 1]())
-                page = SourcePage(out / row.doc_path, document.answers.get(number), nearby[number])
-                if len(extractors) > 1:  # a document of one page was checked before it was copied
-                    pages.check_page(page.path)
-            except OpbError as error:
-                built.counts["unreadable"] += 1
-                cause = str(error).partition(f"{document.page_id(number)}.pdf: ")[2] or str(error)
-                built.notes.append(
-                    f"{document.path}, page {number}: {cause.removeprefix(f'{document.path}: ')}; skipped"
-                )
-            else:
-                _add_page(plan, row, page, built)
+            with _skipping(document, number, built):
+                rows[number] = _write_page(plan.out, document, number, *opened.extract(number - 1))
+        nearby = margins.nearby(opened.pdf, rows)  # last, since reading a page could change the bytes of its copy
+    for number, row in rows.items():
+        page = SourcePage(plan.out / row.doc_path, document.answers.get(number), nearby[number])
+        with _skipping(document, number, built):
+            _add_page(plan, row, page, built)
+
+
+@contextmanager
+def _skipping(document: Document, number: int, built: Built) -> Iterator[None]:
+    """A page that cannot be used is named as the user knows it, not by its copy in the dataset."""
+    try:
+        yield
+    except OpbError as error:
+        cause = error.cause if isinstance(error, FileError) else error
+        built.notes.append(f"{document.path}, page {number}: {cause}; skipped")
+        built.counts["unreadable"] += 1
 
 
 def _write_page(out: Path, document: Document, number: int, content: bytes, suffix: str) -> Row:
@@ -188,6 +194,7 @@ def _write_page(out: Path, document: Document, number: int, content: bytes, suff
     path = out / row.doc_path
     if not path.exists() or path.read_bytes() != content:
         write_atomic(path, content)
+    pages.check_size(path)
     return row
 
 
@@ -199,6 +206,8 @@ def _evidence(page: SourcePage, sources: Sequence[Source], notes: list[str]) -> 
             if evidence := source(page, known):
                 known.insert(0, evidence)
         except OpbError as error:
+            if isinstance(error, FileError) and error.path == page.path:
+                raise
             notes.append(f"{error}; not used")
     return known
 

@@ -16,7 +16,7 @@ from PIL import Image
 from opb import pages
 from opb.builder.edits import RECORDS
 from opb.dataset.manifest import name_key
-from opb.errors import OpbError
+from opb.errors import FileError, OpbError
 from opb.util.hashing import digest
 
 PAGE_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".gif", ".bmp")
@@ -36,6 +36,12 @@ class Document(NamedTuple):
         plain = unicodedata.normalize("NFKD", self.path.stem).encode("ascii", "ignore").decode()
         slug = "-".join(re.findall("[a-z0-9]+", plain.lower()))[:60] or "page"
         return f"{slug}-{digest(self.name)[:8]}-p{number}"
+
+
+class Opened(NamedTuple):
+    length: int  # in pages
+    extract: Callable[[int], tuple[bytes, str]]  # a page's file and suffix, by its index
+    pdf: pypdfium2.PdfDocument | None
 
 
 def find(source: Path, notes: list[str]) -> list[Document]:
@@ -75,17 +81,13 @@ def _answers(files: list[Path]) -> dict[str, dict[int, Path]]:
     return answers
 
 
-def count_pages(path: Path) -> int:
-    with split(path) as extractors:
-        return len(extractors)
-
-
 @contextmanager
-def split(path: Path) -> Iterator[list[Callable[[], tuple[bytes, str]]]]:
-    """For each page, a function that gives its file and suffix. A document of one page is taken as it is."""
+def split(path: Path) -> Iterator[Opened]:
+    """A document of one page is taken as it is."""
     if not path.is_file():
-        raise OpbError(f"{path}: not a file")
+        raise FileError(path, "not a file")
     with ExitStack() as opened:
+        pdf = None
         if pages.is_pdf(path):
             pdf = opened.enter_context(pages.open_pdf(path))
             pdf.init_forms()
@@ -94,20 +96,23 @@ def split(path: Path) -> Iterator[list[Callable[[], tuple[bytes, str]]]]:
             image = opened.enter_context(pages.open_image(path))
             count, extract = _count_frames(image, path), partial(_frame, image)
         if not 0 < count <= MAX_PAGES:
-            raise OpbError(f"{path}: has {count:,} pages, and a document may have 1 to {MAX_PAGES:,}")
-        yield [partial(_whole, path)] if count == 1 else [partial(extract, index) for index in range(count)]
+            raise FileError(path, f"has {count:,} pages, and a document may have 1 to {MAX_PAGES:,}")
+        yield Opened(count, extract if count > 1 else lambda index: _whole(path), pdf)
 
 
 def _count_frames(image: Image.Image, path: Path) -> int:
     try:
         return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
     except _IMAGE_ERRORS as error:
-        raise OpbError(f"{path}: damaged image: {error}") from error
+        raise FileError(path, f"damaged image: {error}") from error
 
 
 def _whole(path: Path) -> tuple[bytes, str]:
+    if pages.is_pdf(path):  # reading its text layer will show whether it can be drawn
+        pages.check_size(path)
+        return path.read_bytes(), ".pdf"
     pages.check_page(path)
-    return path.read_bytes(), ".pdf" if pages.is_pdf(path) else path.suffix.lower()
+    return path.read_bytes(), path.suffix.lower()
 
 
 def _pdf_page(pdf: pypdfium2.PdfDocument, index: int) -> tuple[bytes, str]:

@@ -1,26 +1,23 @@
 """What the pages of one document have in their top and bottom margins, from which running heads are known."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from contextlib import closing, suppress
-from pathlib import Path
 
 import pypdfium2
 import regex
 
-from opb import pages
 from opb.unit_tests.derive.places import squeezed
 
 MARGIN = 0.14  # of the page's height
 NEARBY = (-2, -1, 1, 2)  # left and right pages often have different heads
 
 
-def nearby(document: Path, numbers: Sequence[int]) -> dict[int, frozenset[str]]:
+def nearby(pdf: pypdfium2.PdfDocument | None, numbers: Collection[int]) -> dict[int, frozenset[str]]:
     """For each of a document's pages, the `key` of each margin of the pages around it."""
-    if not pages.is_pdf(document):
+    if pdf is None:
         return dict.fromkeys(numbers, frozenset())
-    with pages.open_pdf(document) as pdf:
-        wanted = {number + step for number in numbers for step in NEARBY} & set(range(1, len(pdf) + 1))
-        margins = {number: _margins(pdf, number) for number in sorted(wanted)}
+    wanted = {number + step for number in numbers for step in NEARBY}
+    margins = {number: _margins(pdf, number) for number in sorted(wanted) if 0 < number <= len(pdf)}
     return {number: frozenset(key for step in NEARBY for key in margins.get(number + step, ())) for number in numbers}
 
 

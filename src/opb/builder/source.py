@@ -13,5 +13,6 @@ class SourcePage(NamedTuple):
     nearby: frozenset[str] = frozenset()  # what stands in the margins of the pages around it
 
 
-# A source that raises OpbError is named in the build's notes, and the page keeps its other evidence.
+# A source that raises OpbError is named in the build's notes, and the page keeps its other evidence. But a FileError
+# about the page's own file, as when it cannot be drawn, has the page skipped.
 Source = Callable[[SourcePage, Sequence[Evidence]], Evidence | None]

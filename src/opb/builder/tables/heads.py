@@ -41,8 +41,10 @@ def _may_be_a_row(grid: Grid, line: Line, found: dict[int, Cell], numbers: set[i
         return False
     if any(above.has_value for above in grid.lines[:at]) and len({cell.text for cell in found.values()}) == 1:
         return True
-    return len(numbers) == 1 and 0 in line.cells and not any(
-        grid.has_rule(line, grid.lines[at + 1], grid.columns[number]) for number in numbers
+    return (
+        len(numbers) == 1
+        and 0 in line.cells
+        and not any(grid.has_rule(line, grid.lines[at + 1], grid.columns[number]) for number in numbers)
     )
 
 
