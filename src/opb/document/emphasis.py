@@ -13,6 +13,7 @@ BORDER = re.compile(r"\n[ \t]*+(?:\n|[-*+] |\d++[.)] |#)|</?(?:t[dhr]|p|li|div|h
 RULE = re.compile(r"(?:\*[ \t]*+){3,}+$", re.MULTILINE)
 CLOSING_PUNCTUATION = ",.;:!?)]%，。、；：）"
 STRUCK = re.compile(r"~~(?<![~\\]~~)(?![~\s])((?:[^~\n<]++|~(?!~)|<(?!/t)|\n(?!\n))++)~~(?!~)")
+LOWERED = re.compile(r"~(?<=[a-zA-Z)]~)(\d{1,2}|[a-z]{1,4})~(?!~)")  # as in H~2~O
 # PyMuPDF4LLM sets the signs inside a number in italics. Two underscores are bold, but for a name such as `__init__`.
 UNDERSCORED = re.compile(
     r"_(?<![_\\]_)(?:(?P<italic>[^\w\s<>\\]{1,3}(?=_ ?\d)|(?<!\w_)\d++)_"
@@ -22,8 +23,8 @@ UNDERSCORED = re.compile(
 
 def with_emphasis_as_tags(text: str) -> str:
     """Markdown with its emphasis as HTML. Each other asterisk is escaped, unless it is a bullet or a rule."""
-    if "~~" in text:
-        text = STRUCK.sub(r"<s>\1</s>", text)
+    if "~" in text:
+        text = LOWERED.sub(r"<sub>\1</sub>", STRUCK.sub(r"<s>\1</s>", text))
     if "_" in text:
         text = UNDERSCORED.sub(_underscored, text)
     if "*" not in text:

@@ -66,7 +66,8 @@ FAMILIES = (
 )
 STANDS_FOR = {member: family[0] for family in FAMILIES for member in family[1:]}
 # In an equation these are different symbols, but a text's writer takes whichever is at hand.
-ALIKE_IN_TEXT = {"∑": "Σ", "∏": "Π", "∅": "Ø", "⌀": "Ø", "⋯": "…", "∙": "•", "⋄": "◇"}
+ALIKE_IN_TEXT = {"∑": "Σ", "∏": "Π", "∅": "Ø", "⌀": "Ø", "⋯": "…", "∙": "•", "⋄": "◇", "‖": "∥"}
+ALIKE_IN_TEXT |= {"►": "▶", "▸": "▶", "⧫": "◆", "♦": "◆"}
 
 # Format characters, variation selectors, fillers and the Arabic stretch.
 INVISIBLE = re.compile(
@@ -75,7 +76,11 @@ INVISIBLE = re.compile(
 RAISED = "⁰¹²³⁴-⁾ⁱⁿʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻ"
 LOWERED = "₀-₎ₐ-ₜᵢ-ᵪⱼ"
 SCRIPT = re.compile(f"[{RAISED}{LOWERED}](?:(?<=[{RAISED}])([{RAISED}]*)|[{LOWERED}]*)")
-CARET = re.compile(r"\^(?<=[^\s\[^].)(?:\{([^{}\n]{1,40})\}|(-?[0-9]+|[a-zA-Z]+)(?:\^(?![\w{]))?)")
+CARET = re.compile(r"\^(?<=[^\s\[^].)(?:\{([^{}\n]{1,40})\}|(-?[0-9]+|[a-zA-Z]+|\[[\d,-]+\])(?:\^(?![\w{]))?)")
+# CO_2 and Ca(OH)_2, but no name such as file_2 or IMG_07.
+FORMULA = re.compile(
+    r"(?<![^\W\d])(?<![/.\\-])(?:(?:[A-Z(][a-z]?\)?){1,4}_(?:[1-9]\d?|0))++(?:[A-Z][a-z]?){0,3}+(?!\w|\.\w)"
+)
 CHECK_BOX = re.compile(r"\[ ?([xX_]?) ?\]")
 THIN_SPACE = re.compile(r"[\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")  # only a thousands mark is written so
 DEGREE = re.compile(
@@ -105,6 +110,7 @@ RESPELLINGS = {
     "\\$": "$",
     "\\%": "%",
     "˚": "°",
+    "ۀ": "هٔ",
     "i\u0307": "i",  # what some software makes of İ in lower case
     **{fraction: " " + fraction for fraction in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"},  # 1½ is not 11/2
 }
@@ -131,7 +137,7 @@ class Fold(NamedTuple):
             marked = DIGIT_AFTER_SCRIPT.sub(r"\g<0> ", SCRIPT_OF_DIGIT.sub(_parted_from_its_base, marked))
         if "[" in marked:
             marked = CHECK_BOX.sub(lambda box: "☒" if box[1] in ("x", "X") else "☐", marked)
-        marked = LEADER.sub(" ", marked.replace("''", '"'))
+        marked = LEADER.sub(" ", marked.replace("''", '"')).replace("···", "...")
         if STROKE in marked:
             marked = re.sub(f"(?:[^{MARKS}]{STROKE})+", lambda run: mark("strike", run[0][::2]), marked)
         if not self.exact_case and ("ß" in marked or "ẞ" in marked):
@@ -163,6 +169,8 @@ def _normal_text(marked: str) -> str:
     if "º" in rare or "∘" in rare or (OPEN["sup"] in rare and OPEN["sup"] + "o" in marked):
         marked = DEGREE.sub("°", marked).replace("∘", "○")
         rare.add("○")
+    if "_" in marked and re.search(r"_\d", marked):
+        marked = FORMULA.sub(lambda formula: re.sub(r"_(\d+)", r"_{\1}", formula[0]), marked)
     return normal_characters(marked, rare)
 
 
@@ -232,7 +240,7 @@ def mark_scripts(marked: str, sample: str) -> str:
     if "^" in marked:
         marked = CARET.sub(lambda found: mark("sup", found[1] or found[2]), marked)
     if "{" in marked:
-        marked = re.sub(r"_(?<=\w_)\{([^{}\n]{1,40})\}", lambda found: mark("sub", found[1]), marked)
+        marked = re.sub(r"_(?<=[\w)]_)\{([^{}\n]{1,40})\}", lambda found: mark("sub", found[1]), marked)
     for kind in ("sup", "sub"):
         if OPEN[kind] in marked:
             marked = marked.replace(CLOSE[kind] + OPEN[kind], "")

@@ -53,8 +53,8 @@ DELIMITED = re.compile(
 TAG = re.compile(r"\\tag(\*?)\s*+(\d|\{(?:[^{}]|\{[^{}]*+\})*+\})|\\l?eqno\s*+\{?\s*+(\([^()]*+\)|[\d.]++)\s*+\}?")
 # A writer of Markdown may escape these in math too. Before a word, `\_` is an underscore.
 ESCAPED = re.compile(r"\\(?<!\\\\)(\*|_(?=[{\\]|[^\W_](?![a-z])))|(\\(?:text|mathrm|mathtt)\w*+\s*+\{[^{}]*+\})")
-# A command for one symbol, such as the `\pm` of "3.4 \pm 0.2", and no part of a file's path.
-LONE_COMMAND = re.compile(r"\\(?<![^\W\d]\\)(?<![:\\.]\\)[a-zA-Z]{2,}+(?![\\{_^]|\.\w)")
+# A command in prose, such as the `\pm` of "3.4 \pm 0.2" or `\ce{CO2}`, and no part of a file's path.
+LONE_COMMAND = re.compile(r"\\(?<![^\W\d]\\)(?<![:\\.]\\)[a-zA-Z]{2,}+(?:\{[^{}\n]*+\}){0,2}+(?![\\{_^]|\.\w)")
 COMMAND = re.compile(r"\\[a-zA-Z]+")
 SPACE_IN_NUMBER = re.compile(r" (?<=\d )(?<![\^_]\d )(?=\d{3}(?!\d))")
 DOUBLED_COMMAND = re.compile(r"\\\\[a-zA-Z]{3}")

@@ -25,8 +25,9 @@ _ENVIRONMENT = r"(?:equation|align|aligned|gather|multline|eqnarray|array|cases|
 _DISPLAY = rf"\$\$ \s*+ {_MATH}++ \s*+ \$\$"
 VERBATIM = re.compile(
     rf"""
-      \\ (?: (?P<escape> [\\$`] | \[ [\d,\s–-]++ \\\]                  # not math: \$5, \[12\] and \[sic\]
-                      | \[ (?=[^\\]*?[^\W\d]{{3}}) (?:[^\W_]|[ ,.'])++ \\\] )
+      \\ (?: (?P<escape> [\\$`] | \[ [\d,\s–-]++ \\\]                  # not math: \$5, \[12\], \[sic\], \(see note\)
+                      | \[ (?=[^\\]*?[^\W\d]{{3}}) (?:[^\W_]|[ ,.'])++ \\\]
+                      | \( (?:[A-Za-z][a-z]{{2,}}+,?\ )++ [a-z]{{3,}}+ \\\) )
            | (?P<bracket> < ) (?!/t[dh]>|br)
            | \[ \s*+ (?:{_PLAIN}|\$|\\[^\[\]])++ \s*+ \\\]
            | \( (?:{_PLAIN}|\$|\\[^()])++ \\\)
@@ -54,13 +55,23 @@ LATEX_STYLE = re.compile(
 TAG_OF_STYLE = {"textbf": "b", "textit": "i", "emph": "i", "textsuperscript": "sup", "textsubscript": "sub"}
 TAG_OF_STYLE |= {"textsc": "span", "texttt": "code"}
 TAG_OF_STYLE |= {"title": "h1", "section": "h2", "subsection": "h3"}
+ESCAPED_TWICE = re.compile(r"&amp;(?=(?:amp|[lg]t|quot|#39|#x27);)")
 BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 
 _PICTURE = r"(?:image|picture|photo(?:graph)?|figure|illustration|logo|chart|graph|diagram|icon|图片|图像)"
 DESCRIBED_IN_BRACKETS = re.compile(
-    rf"\[(?<![\\\]]\[)(?i:{_PICTURE}(?: ?description| ?描述)?(?:[:：]| of | showing ))([^\[\]]{{1,2000}}+)\](?![(\[])"
+    rf"\[(?<![\\\]]\[)(?i:(?:an? (?:\w++ )??)?{_PICTURE}(?: ?description| ?描述)?(?:[:：]| of | show(?:s|ing) ))"
+    r"([^\[\]]{1,2000}+)\](?![(\[])"
 )
-DESCRIBED_IN_A_LINE = re.compile(r"(?im)^[*_> ]*+(?:image|picture|figure)(?: /page/\S++)? description[*_]*+:([^\n]++)")
+# Each with a sign that it has. `(Image: Port Archive)` is a credit, and printed.
+DESCRIBED_OTHERWISE = {
+    "escription": r"(?im)^[*_> (]*+(?:image|picture|figure)(?: /page/\S++)? description[*_]*+:[*_ ]*+\n?([^\n]++)",
+    "mage: ": r"(?im)^[*_]*+\(image: (an? [^\n]++)",
+    "::>": r"<::((?:[^<:]++|<(?!::)|:(?!:>))*+)::>",  # Landing AI's
+    " picture ": r"\*\*(?:==> picture \[[\d x]++\] intentionally omitted <==|-{5} \w++ of picture text -{5})\*\*()",
+}
+# Marker escapes the brackets in a link's text, where they open no math: `[\(3\)](#page-2-1)`.
+LINK_IN_PAGE = re.compile(r"\[(?<!\\\[)(?:[^][\\\n]|\\.){1,200}+\]\(#")
 # In `[Part A](10pts)` there is no address, and `[1]: Smith` is a reference.
 NO_LINK = re.compile(r"\](?:\((?![#/<)]|\.\.?/|url\)|link\)|[a-z]++:\S|[^\s()]*?\w\.[a-zA-Z]{2})|:)")
 LINE_OPENING = re.compile(
@@ -68,13 +79,14 @@ LINE_OPENING = re.compile(
         [ \t]{40,}+
       | [ \t]*+ (?: (?P<number>[1-9]\d{0,8}+|0)[.)](?=[ \n]|\Z) | (?P<zeros>0\d++)(?=[.)]\ ) )
       | [ \t]*+ (?P<heading>\#{1,6}+) (?: (?:\ ++\#++)++(?=\ ) | (?<=\#\#)(?=[^\W\d]) | [\xa0\u3000] )
-      | [ \t]*+ (?P<leader> (?:[-+]\ ++){3,}+(?=\S) | (?:>\ ?){8} | >(?=[\d=]) )
+      | [ \t]*+ (?P<leader> (?:[-+]\ ++){3,}+(?=\S) | (?:>\ ?){8} | >(?=[\d=]) | (?<=\n\n)>(?=\ \d++(?![.)]\ )) )
       | [ \t]{4,}+ (?![-*+]\ )
     )""",
     re.VERBOSE,
 )
 NUMBERED_ITEM = re.compile(rf"(?:<li>(\n<p>)?)? ?{ITEM}(\d++){END} ?")
 BLOCK_TAG = re.compile(rf"((?:</?(?:t[dr]|(?i:{'|'.join(sorted(BLOCK_TAGS))}))\b[^<>]*+>)++)")
+OTHER_THAN_NEW_LINE = re.compile(r"\b[A-Z]:\\|\\(?:[a-mo-zA-Z]|n(?:u|eq?|eg|i|ot|otin|abla|ewline)\b)|\A\s*+\\n\s*+\Z")
 INLINE_MARKUP = re.compile(r"\\|_[^_<]*+_|\]\(")
 
 _parser = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)  # for a table inside a quotation
@@ -93,14 +105,19 @@ def to_html(markdown: str) -> str:
     text = _with_fences_read(text, aside)
     if "</eq>" in text:  # MinerU's math in a cell
         text = text.replace("<eq>", "<math>").replace("</eq>", "</math>")
+    if "](#" in text:
+        text = LINK_IN_PAGE.sub(lambda link: re.sub(r"\\([][()])", lambda at: f"&#{ord(at[1])};", link[0]), text)
     text = VERBATIM.sub(aside.verbatim, with_tables_as_html(text))
     if "`" in text:  # what is left of them is no code
         text = re.sub(r"(?<!\\)`", r"\\`", text)
     if "\\" in text:
-        text = _with_bare_latex_read(text, aside)
+        text = _with_bare_latex_read(text, aside).replace(" \\\\\n", "\n")
     text = DESCRIBED_IN_BRACKETS.sub(lambda found: aside.keep(picture(found[1])), text)
-    if "escription" in text:
-        text = DESCRIBED_IN_A_LINE.sub(lambda found: aside.keep(picture(found[1])), text)
+    for sign, described in DESCRIBED_OTHERWISE.items():
+        if sign in text:
+            text = re.sub(described, lambda found: aside.keep(picture(found[1])), text)
+    if "&amp;" in text:
+        text = ESCAPED_TWICE.sub("&", text)
     text = NO_LINK.sub(lambda found: "]\\" + found[0][1], with_emphasis_as_tags(with_text_escaped(text)))
     converted = (_in_html(part) if is_html else _blocks(part) for part, is_html in stretches(text) if part.strip())
     return aside.put_back("\n".join(converted))
@@ -177,7 +194,7 @@ def _with_bare_latex_read(text: str, aside: _Aside) -> str:
 
 
 def _blocks(markdown: str) -> str:
-    markdown = LINE_OPENING.sub(_line_opening, markdown)
+    markdown = LINE_OPENING.sub(_line_opening, "\n" + markdown)
     converted = _parser.html(markdown)
     if "<pre><code>" in converted:  # parsers indent prose, so an indent makes no code
         converted = _parser.html(re.sub(r"(?m)^[ \t]++|(?<=[ \t])[ \t]++", "", markdown).replace("\t", " "))
@@ -211,4 +228,6 @@ def _in_html(written: str) -> str:
 
 def _inline(markdown: str) -> str:
     """A space that is written as a reference keeps the line from opening any block."""
+    if "\\n" in markdown and not OTHER_THAN_NEW_LINE.search(markdown):  # as PaddleOCR-VL breaks a cell's lines
+        markdown = markdown.replace("\\n", "<br>")
     return _parser.html("&#32;" + markdown.replace("\n", " ")).removeprefix("<p> ").removesuffix("</p>\n")

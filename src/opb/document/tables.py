@@ -1,4 +1,4 @@
-"""Tables in the notations that parsers use, rewritten as HTML: pipes, OTSL and LaTeX's `tabular`.
+"""Tables in the notations that parsers use, rewritten as HTML: pipes, OTSL, and LaTeX's `tabular` and `array`.
 
 A table becomes one line. What its cells hold stays Markdown.
 """
@@ -12,9 +12,13 @@ PIPE_LINES = re.compile(r"(?:^[^\n|]*+\|[^\n]*+(?:\n|\Z)(?:[ \t]*+[-+=][-+=: ]{2
 RULE = re.compile(r"[ \t|+]*+[-:=—–─_][-=—–─_ \t|:+]*+")
 ABSOLUTE_VALUE = re.compile(r"\|[^\s|][^|]*+(?<!\s)\|(?: [=+≤≥<>] |[=+≤≥])")
 SPACED_ROWS = re.compile(r"^\|[^\n]*+\n\n\|[ :]*+--[-|: ]*+(?:\n\n\|[^\n]*+(?!\n\n\|[ :]*+--))++", re.MULTILINE)
+BLANK_AFTER_RULE = re.compile(r"(--[ :]*+\|\n)\n(?=\|[^\n]*+(?!\n++\|[ :]*+--))")
+RULE_IN_A_LINE = re.compile(r"\|(?: ?|\\n)(\|(?: *+:?-{2,}+:? *+\|){2,}+)(?: ?|\\n)\|")
 KEEPS_PIPES = re.compile(
     r"\$[^\s$][^$]{0,300}+(?<!\s)\$(?!\d)|\$ [^$]{0,300}+(?<= )\$|\\\(.{0,300}?\\\)|`[^`]{0,300}+`"
 )
+
+ROWS_ALONE = re.compile(r"^<t(?:[dr]|head|body)\b(?=[^<>]*+>)(?:.*</t(?:[dhr]|body)>|.*+)", re.MULTILINE | re.DOTALL)
 
 _TOKENS = "fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl"
 OTSL_TOKEN = re.compile(rf"<({_TOKENS})/?>")
@@ -28,6 +32,12 @@ TABULAR_EDGE = re.compile(
     rf"\\begin\{{(?:tabular[x*]\}}\s*+{_GROUP}|(?:tabular|longtable)\}}){_OPTION}(?:{_GROUP})?"
     r"|(\\end)\{(?:tabular[x*]?|longtable)\}"
 )
+ARRAY = re.compile(
+    rf"(?:\$\$|\\\[)\s*+\\begin\{{array\}}\s*+({_GROUP})((?:[^\\$]++|\\(?!(?:begin|end)\{{array).)*+)"
+    r"\\end\{array\}\s*+(?:\$\$|\\\])",
+    re.DOTALL,
+)
+ROW_OF_WORDS = re.compile(r"\s*+(?:\\hline)?[\s&]*+(?:\\text(?:bf)?\s*+\{[^{}]*+\}[\s&]*+){2,}+\\\\")
 AROUND_TABULAR = re.compile(
     rf"\\(?:begin|end)\{{(?:table\*?|center)\}}(?:\[\w*+!?\w*+\])?|\\centering\b|\\label{_GROUP}|\\caption({_GROUP})"
 )
@@ -56,9 +66,16 @@ def with_tables_as_html(markdown: str) -> str:
         markdown = OTSL.sub(lambda table: _html(_otsl_rows(table[0])), markdown)
     if r"\begin{tabular" in markdown or r"\begin{longtable" in markdown:
         markdown = _with_tabulars(markdown)
+    if r"\begin{array}" in markdown:
+        markdown = ARRAY.sub(_array, markdown)
+    if "<t" in markdown and "<table" not in markdown.lower() and (rows := ROWS_ALONE.search(markdown)):
+        markdown = f"{markdown[: rows.start()]}<table>{rows[0]}</table>{markdown[rows.end() :]}"
     if "|" in markdown:
         if "|\n\n|" in markdown:
             markdown = SPACED_ROWS.sub(lambda table: table[0].replace("\n\n", "\n"), markdown)
+            markdown = BLANK_AFTER_RULE.sub(r"\1", markdown)
+        if RULE_IN_A_LINE.search(markdown):
+            markdown = "\n".join(map(_as_rows, markdown.split("\n")))
         markdown = PIPE_LINES.sub(_pipe_table, markdown)
     return markdown
 
@@ -70,6 +87,18 @@ def _html(rows: list[list[_Cell]]) -> str:
         return f"<{tag}{spans}>{' '.join(cell.text.split())}</{tag}>"
 
     return "\n<table>" + "".join(f"<tr>{''.join(map(element, row))}</tr>" for row in rows) + "</table>\n"
+
+
+def _as_rows(line: str) -> str:
+    """A pipe table that has lost its line breaks. Its rule row tells how many cells each row has."""
+    rule = RULE_IN_A_LINE.search(line)
+    if not rule:
+        return line
+    pieces, step = PIPE.split(line), rule[1].count("|")
+    if len(pieces) % step != 1 or any(piece.strip() not in ("", "\\n") for piece in pieces[step:-1:step]):
+        return line
+    rows = (f"|{'|'.join(pieces[at + 1 : at + step])}|" for at in range(0, len(pieces) - 1, step))
+    return "\n".join([pieces[0], *rows, pieces[-1]])
 
 
 def _pipe_table(found: re.Match[str]) -> str:
@@ -95,6 +124,7 @@ def _pipe_table(found: re.Match[str]) -> str:
         if head and head[0][0] != "|" == lines[rule][0] and len(_split(head[0])) > columns:  # a caption on its line
             caption, _, head[0] = head[0].partition("|")
             lines[start], start = caption, start + 1
+    head = [line for line in head if line.strip("| ")]  # Markdown needs a header row where the table has none
     rows = [_split(line, columns) for line in head + body]
     width = max(map(len, rows), default=0)
     if width * len(rows) > 2 * len(found[0]):  # nearly all its cells would be padding, at a cost beyond its length
@@ -182,11 +212,19 @@ def _with_tabulars(markdown: str) -> str:
     return AROUND_TABULAR.sub(lambda found: f"\n{found[1][1:-1]}\n" if found[1] else "", markdown)
 
 
+def _array(found: re.Match[str]) -> str:
+    """An `array` that stands alone is a table if it is ruled both ways, or its first row is words."""
+    columns, body = found.groups()
+    if "&" not in body or not ((r"\hline" in body and "|" in columns) or ROW_OF_WORDS.match(body)):
+        return found[0]
+    return _html(_tabular_rows(body, is_math=True))
+
+
 def _stacked(latex: str) -> str:
     return LATEX_RULE.sub("", latex).replace("\\\\", "<br>").replace(" & ", " ").strip().removesuffix("<br>")
 
 
-def _tabular_rows(body: str) -> list[list[_Cell]]:
+def _tabular_rows(body: str, is_math: bool = False) -> list[list[_Cell]]:
     written: list[list[str]] = [[]]
     depth = done = 0
     for border in LATEX_BORDER.finditer(body):
@@ -207,7 +245,7 @@ def _tabular_rows(body: str) -> list[list[_Cell]]:
         rows.append([])
         column = 0
         for latex in row:
-            cell = _tabular_cell(latex, number < header_rows)
+            cell = _tabular_cell(latex, number < header_rows, is_math)
             if cell.text or spanned.get(column, 0) <= number:  # LaTeX leaves an empty cell under a \multirow
                 rows[-1].append(cell)
                 spanned |= dict.fromkeys(range(column, column + cell.columns), number + cell.rows)
@@ -215,14 +253,16 @@ def _tabular_rows(body: str) -> list[list[_Cell]]:
     return rows
 
 
-def _tabular_cell(latex: str, header: bool) -> _Cell:
+def _tabular_cell(latex: str, header: bool, is_math: bool) -> _Cell:
     cell = _Cell(LATEX_LOOK.sub("", LATEX_RULE.sub("", latex)).strip(), header)
     if found := MULTICOLUMN.fullmatch(cell.text):
         cell.columns, cell.text = int(found[1]), found[2][1:-1].strip()
     if found := MULTIROW.fullmatch(cell.text):
         cell.rows, cell.text = int(found[1]), found[2][1:-1].strip()
     cell.text = STACK.sub(lambda stack: _stacked(stack[1][1:-1]), cell.text)
-    if "$" not in cell.text and "\\(" not in cell.text:
+    if is_math:
+        cell.text = cell.text and f"\\({cell.text} \\)"
+    elif "$" not in cell.text and "\\(" not in cell.text:
         cell.text = re.sub(r"(?<=\w)~(?=\w)", " ", re.sub("-{2,3}", "–", cell.text))
         cell.text = cell.text[1:-1] if re.fullmatch(_GROUP, cell.text) else cell.text
     return cell

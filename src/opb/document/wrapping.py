@@ -13,6 +13,8 @@ PAGE_LANGUAGES = ("markdown", "md", "gfm", "html", "xhtml")  # a fence of these 
 
 _THINK = "think|thinking|thought|reasoning|analysis|scratchpad"
 THOUGHT_TAG = re.compile(rf"<(?=[|/]{{0,2}}[a-zA-Z_]{{5}})\|?(?:(/|end_of_)|begin_of_)?(?i:{_THINK})\|?>")
+# A page about models prints the tags as `<think>` or as <think> and </think>.
+THOUGHT_IN_A_LINE = re.compile(r"(?<![`'\"“‘])<(\w++)>(?:(?<=[.!?] <think>) |\n|\w)[^<]*+</\1>")
 OTHER_THOUGHT_TAG = re.compile(r"[◁\[](/?)(?:think▷|THINK\])")  # Kimi's and Mistral's
 ANSWER_TAG = re.compile(r"\A\s*+<(answer|output|transcription|markdown|md|ocr|result|document|page)>", re.I)
 SPECIAL_TOKEN = re.compile(
@@ -38,14 +40,22 @@ _OF_THE_TASK = (
 )
 _PREAMBLES = (
     rf"{_OPENER}(?:{_OFFER}|(?=[^\n]{{0,200}}?{_OF_THE_TASK}))[^\n]{{0,300}}+",
-    rf"{_OFFER}(?=[^\n]{{0,200}}?{_OF_THE_TASK})[^\n]{{0,300}}+(?<=[:.*])",
-    rf"(?:the|this) (?:\w+ )?(?:image|scan) (?:shows|contains|is|appears)[^\n]{{0,300}}?{_OFFER}[^\n]{{0,200}}+(?<=:)",
+    rf"(?:based on [^\n]{{0,120}}?, )?{_OFFER}(?=[^\n]{{0,200}}?{_OF_THE_TASK})[^\n]{{0,300}}+(?<=[:.*])",
+    rf"(?:the|this) (?:\w+ )?(?:image|scan) (?:shows|contains|is|appears)[^\n]{{0,300}}?(?:{_OFFER}|following text)"
+    rf"[^\n]{{0,200}}+(?<=:)",
     rf"(?:the|this) (?:page|document|image) [^\n]{{0,300}}?\. {_OFFER}[^\n]{{0,60}}?{_OF_THE_TASK}[^\n]{{0,60}}+",
     r"(?:好的.\s*)?(?:以下|下面)是(?=[^\n]{0,60}?(?:识别|转录|提取|图片|图像|markdown|ocr))[^\n]{0,100}+(?<=[:：])",
 )
 PREAMBLE = re.compile(rf"\s*+\**+(?:{'|'.join(_PREAMBLES)})\n(?:\s*+(?:---+|\*\*\*+)[ \t]*+\n)?", re.I)
 CLOSING_REMARK = re.compile(
-    r"\n(?:---+\n)?\s*+(?:let me know|i hope this|would you like|if you[^\n]*let me know)[^\n]*+\s*+\Z", re.I
+    r"\n(?:---+\n\n?)?[*_(]*+(?:let me know|i hope this|would you like|is there anything else|if you[^\n]*let me know"
+    r"|(?P<note>note\b))[^\n]*+\s*+\Z",
+    re.I,
+)
+# Without an opening remark, only these words tell a closing one from the last line of a letter.
+ABOUT_THE_TASK = re.compile(
+    r"(?i)\b(?:(?:in|to|as) markdown|markdown (?:format|table|syntax)|(?:this|my) transcription\b(?! factor)"
+    r"|(?:image|text|page)[^\n]* (?:not|been) transcribed|me to \w+ [^\n]*(?:the|this) (?:image|table|page))"
 )
 REMARK = re.compile(r"\bI(?:['’](?:ve|ll|m))? [a-z]|(?i:let me know|transcri|markdown|\bthe image\b)")
 
@@ -78,7 +88,8 @@ def unwrap(reply: str) -> tuple[str, str]:
     if preamble and text[preamble.end() :].strip():
         text = text[preamble.end() :]
     text, language = _without_fence(text, announced=preamble is not None)
-    if preamble and (remark := CLOSING_REMARK.search(text, max(len(text) - 500, 0))):
+    remark = CLOSING_REMARK.search(text, max(len(text) - 500, 0))
+    if remark and (ABOUT_THE_TASK.search(remark[0]) or (preamble and not remark["note"])):
         text = text[: remark.start()]
     if OLMOCR_JSON.match(text) and (found := next(loose_json.objects(text), None)):
         return str(found.fields.get("natural_text") or ""), ""
@@ -141,7 +152,7 @@ def _without_thoughts(text: str) -> str:
     for tag in THOUGHT_TAG.finditer(text):
         opens_line = not text[max(tag.start() - 40, 0) : tag.start()].rpartition("\n")[2].strip()
         if not tag[1]:
-            if not thinking and (opens_line or tag.start() == done):
+            if not thinking and (opens_line or tag.start() == done or THOUGHT_IN_A_LINE.match(text, tag.start())):
                 pieces.append(text[done : tag.start()])
                 done, thinking = tag.start(), True
         elif thinking or (not done and (opens_line or text.startswith("\n", tag.end()))):

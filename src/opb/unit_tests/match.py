@@ -26,6 +26,7 @@ NOT_SURE = str.maketrans("ıİ" + CAPITAL_I, "iii", RAISES + LOWERS)
 ANCHOR = re.compile(f"[a-zA-Z]{{2,}}|[^\\W\\d\0-\x7fıİ{RAISES}{LOWERS}]")
 REACH = 100  # characters that a match may skip, beyond its own length
 TICKED = "☒■●"  # the last two are bullets as well, so the fold keeps them apart
+STAND_INS = {"●": "•", "✓": "√", "✗": "×"}  # what LaTeX has for these
 LINE_BULLET = re.compile(r"[-*b](?<![^\n\r].)(?= )")
 DIGITS = re.compile(r"\d+")
 BESIDE_NUMBER = re.compile("[$%]")
@@ -310,6 +311,8 @@ class Stretch:
                 mask &= self._character_mask(character) >> offset
         elif grapheme.isalnum() and grapheme not in "iıİ" + RAISES:
             return mask
+        if grapheme in STAND_INS:
+            mask |= self._character_mask(STAND_INS[grapheme]) & _bits(self.text.in_math[self.start : self.end])
         if grapheme in TICKED:  # with no empty box beside it, one that opens a line is a bullet
             mask |= sum(map(self._character_mask, TICKED)) & (-1 if "☐" in self.text.key else ~self._line_bullets)
         if grapheme == RAISES:  # `2020[12]` has the same note as `2020¹²`
@@ -322,8 +325,8 @@ class Stretch:
             return mask | self._character_mask("İ")
         if grapheme in BULLETS + "-*":  # at a line's start, any bullet serves
             return mask | self._line_bullets
-        if grapheme in (".", ","):  # in "2020.¹²" it looks like a number's separator, and is none
-            return mask | self._mask(IN_NUMBER[grapheme][0]) & _bits(self.text.before_note[self.start : self.end])
+        if grapheme in (".", ","):  # in "2020.¹²" or $[0,1]$ it looks like a number's separator, and is none
+            return mask | self._mask(IN_NUMBER[grapheme][0]) & _bits(self.text.may_be_stop[self.start : self.end])
         lenient = grapheme.translate(ARABIC_VOWELS)
         return mask | self._mask(lenient) if lenient and lenient != grapheme else mask
 

@@ -13,7 +13,7 @@ from opb.document.fold import Fold
 from opb.document.html import NOT_TEXT, Document, Unreadable, read_html
 from opb.document.labels import Label
 from opb.document.markdown import to_html
-from opb.document.marks import BREAK, mark
+from opb.document.marks import BLOCK, BREAK, CLOSE, OPEN, mark
 from opb.unit_tests.equations import Symbols
 from opb.unit_tests.grid import Table, lay_out
 from opb.unit_tests.match import Stretch
@@ -25,6 +25,7 @@ Box = tuple[Fraction, Fraction, Fraction, Fraction]
 
 GOLD_TAG = re.compile(r"</?(?:b|strong|i|em|u|s|del|ins|sup|sub|code|span|br|math)(?: [\w-]+=[^<>]*)? ?/?>", re.I)
 OTHER_TAG = re.compile(r"</?[a-zA-Z][\w -]*>")
+BETWEEN_CELLS = CLOSE["cell"] + 2 * BLOCK + OPEN["cell"]
 BOLD_LETTERS = re.compile(f"(?:.{latex.BOLD})+")
 
 
@@ -42,7 +43,7 @@ class Page:
         self.outputs, self.blank, self.source, self.alts = outputs, blank, source, alts
         self._stretches: dict[Fold, Stretch] = {}
         self._tables: dict[Fold, list[Table]] = {}
-        self._symbols: dict[Fold, Symbols] = {}
+        self._symbols: dict[tuple[Fold, bool], Symbols] = {}
 
     @cached
     def document(self) -> Document:
@@ -83,10 +84,12 @@ class Page:
             self._tables[fold] = lay_out(self.document.tables, self.text(fold)) if self.document.tables else []
         return self._tables[fold]
 
-    def symbols(self, fold: Fold) -> Symbols:
-        if fold not in self._symbols:
-            self._symbols[fold] = Symbols(self.marked, fold.equiv)
-        return self._symbols[fold]
+    def symbols(self, fold: Fold, tables_as_arrays: bool = False) -> Symbols:
+        """An `array` that was read as a table may be wanted as an equation."""
+        if (key := (fold, tables_as_arrays)) not in self._symbols:
+            marked = self.marked.replace(BETWEEN_CELLS, latex.CELL) if tables_as_arrays else self.marked
+            self._symbols[key] = Symbols(marked, fold.equiv)
+        return self._symbols[key]
 
     @cached
     def blocks(self) -> list[Block]:

@@ -83,6 +83,8 @@ AS_WRITTEN = bytes.maketrans(b"\x01\x02\x03\x04\x05\x06", b"-.,/:.")
 WORDS_AND_SPACES = bytes.maketrans(b"A0\n\r", b"aa  ")
 SPACE_BESIDE_NO_DIGIT = re.compile(r" (?:(?<!0 )|(?!0))")
 NUMBER = re.compile("0[0p]++")
+LISTING_COMMA = re.compile(IN_NUMBER[","][0] + r"(?!\d{3})")  # in a key
+YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d ?\Z")
 NUMBER_WITH_UNIT = re.compile(r"(?<![\w.])\d[\d.,]*+(?=[a-zA-Zμ]{2}|[mgshlLVAWKJNΩ])")
 NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 COMBINING = regex.compile(r"\pM")
@@ -201,6 +203,8 @@ class Text:
         row = self.row((start, end + 1) for start, end in self.spans["math"] + self.spans["sup"])
         for start, end in self.find(NUMBER) if b"1" in row else []:
             row[start + 1 : end] = b"0" * (end - start - 1)
+        for at in self._after_commas_in_math:
+            row[at] = ord("1")
         return row
 
     def fixed(self, start: int, end: int) -> bytearray:
@@ -256,8 +260,17 @@ class Text:
         }
 
     @cached
-    def before_note(self) -> bytearray:
-        return self.row((start - 1, start) for start in self.glued_notes)
+    def may_be_stop(self) -> bytearray:
+        """The row of points and commas between digits that need not be part of a number."""
+        return self.row((end - 1, end) for end in (*self.glued_notes, *self._after_commas_in_math))
+
+    @cached
+    def _after_commas_in_math(self) -> list[int]:
+        return [comma.end() for span in self.spans["math"] for comma in LISTING_COMMA.finditer(self.key, *span)]
+
+    @cached
+    def in_math(self) -> bytearray:
+        return self.row(self.spans["math"])
 
     @cached
     def raised(self) -> bytearray:
@@ -325,7 +338,7 @@ class Text:
                 is_note = re.match("[aA]{3}", after) is not None  # it leads a word, as under a footnote's rule
             elif not before or before[-1].isspace():
                 is_note = False
-            elif NO_EXPONENT.fullmatch(note):
+            elif NO_EXPONENT.fullmatch(note) or YEAR.search(self.chars, max(start - 5, 0), start):
                 is_note = True
             elif before[-1] == "0":  # 5* and 12ᵃ have a mark; 10³, 2ⁿ and 1ˢᵗ do not
                 is_letter = re.search("p0+$", before) or re.fullmatch("[a-h](?:, ?[a-h])*", self.key[start:end])

@@ -16,9 +16,11 @@ const MACROS = {
   "\\centerdot": "\\cdot", "\\nthroot": "\\sqrt[#2]{#1}", "\\withover": "\\overset{#2}{#1}",
   "\\euro": "€", "\\texteuro": "€", "\\permil": "‰", "\\textperthousand": "‰", "\\celsius": "°C", "\\textcelsius": "°C",
   "\\textmu": "μ", "\\upmu": "μ", "\\micro": "μ", "\\ohm": "Ω", "\\texttrademark": "™", "\\textpm": "±", "\\diameter": "⌀",
+  "\\textdegree": "°", "\\texttimes": "×", "\\textminus": "-", "\\textendash": "-", "\\textemdash": "-", "\\textbullet": "∙",
+  "\\textless": "<", "\\textgreater": ">", "\\textasciitilde": "∼", "\\textdagger": "†", "\\textsection": "§",
   "\\textsuperscript": "{}^{\\text{#1}}", "\\textsubscript": "{}_{\\text{#1}}", "\\nicefrac": "\\frac", "\\sfrac": "\\frac",
   "\\num": "{#1}", "\\si": "\\,\\mathrm{#1}", "\\unit": "\\si", "\\SI": "{#1}\\si{#2}", "\\qty": "\\SI",
-  "\\label": dropArgument,
+  "\\label": dropArgument, "\\textcircled": circled,
 };
 // An output may not define macros: they could expand without end.
 const IGNORED = "def gdef edef xdef let futurelet global long newcommand renewcommand providecommand " +
@@ -33,6 +35,12 @@ function dropArgument(context) {
   if (context.future().text === "*") context.popToken();
   context.consumeArgs(1);
   return "";
+}
+
+// To Unicode, ① is a form of 1, but © is none of c.
+function circled(context) {
+  const inner = context.consumeArgs(1)[0].map((token) => token.text).reverse().join(" ");
+  return { c: "\\char169 ", C: "\\char169 ", R: "\\char174 " }[inner.trim()] ?? `{${inner}}`;
 }
 
 const mark = (kind, text) => (text ? SIGNS.open[kind] + text + SIGNS.close[kind] : "");

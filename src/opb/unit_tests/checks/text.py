@@ -41,7 +41,7 @@ def number_matches(spellings: list[Wanted], where: Stretch) -> Iterator[Span]:
         for start, end in where.matches(wanted):
             before, after = where.text.shape[max(start - 2, 0) : start], where.text.shape[end : end + 5]
             in_longer = before in ("0 ", "0'") or re.match(r"[ ']000(?!0)", after)
-            in_two_lines = re.search("0[\n\r]0", where.text.shape[start:end])
+            in_two_lines = re.search("0[\n\r].*0", where.text.shape[start:end])
             if not re.search("0[ ']0", wanted.text.shape) or not (in_longer or in_two_lines):
                 yield start, end
 
@@ -70,7 +70,11 @@ class Search(Check, frozen=True):
 
     def is_found(self, page: Page) -> bool:
         if self.content.latex is not None:
-            return has_equation(page.symbols(self.fold), wanted_symbols(self.content.latex, self.fold.equiv))
+            equation = wanted_symbols(self.content.latex, self.fold.equiv)
+            return has_equation(page.symbols(self.fold), equation) or (
+                "{array}" in self.content.latex
+                and has_equation(page.symbols(self.fold, tables_as_arrays=True), equation)
+            )
         if self.content.number is not None:
             return any(any(self.matches(where)) for where in self.stretches(page))
         wanted = self.wanted(self.content)

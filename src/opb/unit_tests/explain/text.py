@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
+from opb.document.fold import RAISES
 from opb.document.marks import Span
 from opb.unit_tests.match import Stretch, Wanted
 from opb.unit_tests.page import Page
@@ -132,7 +133,8 @@ def _changes(wanted: Wanted, text: Text, span: Span, ours: str, theirs: str) -> 
         free_to_lack = all(
             yes in (gold.free_spaces[at], loose[at]) or (spaceless and gold.key[at] == " ") for at in one
         )
-        if not free_to_lack or not all(yes in (text.free_spaces[at], optional[at]) for at in other):
+        free_to_add = all(yes in (text.free_spaces[at], optional[at]) for at in other)
+        if not (free_to_lack and free_to_add) or text.chars[other.start : other.stop] == RAISES:
             changes.append(((one.start, one.stop), (other.start, other.stop)))
     return changes
 
