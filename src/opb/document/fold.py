@@ -116,6 +116,7 @@ RESPELLINGS = {
 }
 RESPELT = {character for spelling in RESPELLINGS for character in spelling if not character.isascii()}
 UNSETTLED = regex.compile(r"[\pM\u1100-\u11ff]")  # these may join the character before them
+PLAIN = re.compile(r"(?:[a-zA-Z0-9!-&(-,/:-<>-@]++(?:[-.] ?| |\Z))++")  # as most tests' texts are: no rule changes it
 FEW = 50  # rare characters; up to this many, a `replace` for each is quicker than one pass for all
 ASCII = bytes(range(128))
 EAST_ASIAN = re.compile("[一-鿿ぁ-ゖァ-ヺ]+")  # letters that no rule here is about
@@ -130,6 +131,8 @@ class Fold(NamedTuple):
 
     def normal(self, marked: str) -> str:
         """Marked text in normal form, with its case kept."""
+        if PLAIN.fullmatch(marked) and not self.equiv:
+            return marked
         if "\u2009" in marked or "\u202f" in marked:
             marked = THIN_SPACE.sub(mark("thousands", " "), marked)
         marked = self._sparing_distinct(_normal_text, marked)
@@ -163,7 +166,7 @@ class Fold(NamedTuple):
 
 def _normal_text(marked: str) -> str:
     rare = rare_characters(marked)
-    for character in rare.intersection(ALIKE_IN_TEXT):
+    for character in ALIKE_IN_TEXT.keys() & rare:
         marked = marked.replace(character, ALIKE_IN_TEXT[character])
         rare.add(ALIKE_IN_TEXT[character])
     if "º" in rare or "∘" in rare or (OPEN["sup"] in rare and OPEN["sup"] + "o" in marked):
@@ -228,7 +231,7 @@ def respell(marked: str, rare: set[str]) -> str:
 
 
 def one_of_each_family(text: str, rare: set[str]) -> str:
-    for member in rare.intersection(STANDS_FOR):
+    for member in STANDS_FOR.keys() & rare:
         text = text.replace(member, STANDS_FOR[member])
     return text.replace("`", "'")
 

@@ -56,6 +56,7 @@ ESCAPED = re.compile(r"\\(?<!\\\\)(\*|_(?=[{\\]|[^\W_](?![a-z])))|(\\(?:text|mat
 # A command in prose, such as the `\pm` of "3.4 \pm 0.2" or `\ce{CO2}`, and no part of a file's path.
 LONE_COMMAND = re.compile(r"\\(?<![^\W\d]\\)(?<![:\\.]\\)[a-zA-Z]{2,}+(?:\{[^{}\n]*+\}){0,2}+(?![\\{_^]|\.\w)")
 COMMAND = re.compile(r"\\[a-zA-Z]+")
+SPACED_WORD = re.compile(r"\s[^\W\d]{3}")
 SPACE_IN_NUMBER = re.compile(r" (?<=\d )(?<![\^_]\d )(?=\d{3}(?!\d))")
 DOUBLED_COMMAND = re.compile(r"\\\\[a-zA-Z]{3}")
 SINGLE_COMMAND = re.compile(r"(?<!\\)(?:\\\\)*+\\[a-zA-Z]")
@@ -88,13 +89,15 @@ def find_formulas(marked: str) -> list[Formula]:
         while ("$" in latex or latex.startswith(("\\[", "\\("))) and (inner := DELIMITED.fullmatch(latex)):
             latex = inner[inner.lastindex or 0].strip()
         display = found.lastgroup in ("display", "doubled", "brackets", "environment")
-        formulas += [*_bare_lines(marked, done, found.start()), Formula(*found.span(), latex, display)]
-        done = searched = found.end()
+        start, searched = found.span()
+        formulas += _bare_lines(marked, done, start)
+        formulas.append(Formula(start, searched, latex, display))
+        done = searched
     return formulas + _bare_lines(marked, done, len(marked))
 
 
 def _is_between_prices(inline: str, following: str) -> bool:
-    if COMMAND.search(inline):
+    if "\\" in inline and COMMAND.search(inline):
         return False
     if inline.isspace():
         return True
@@ -102,7 +105,7 @@ def _is_between_prices(inline: str, following: str) -> bool:
         return inline.lstrip()[:1].isdigit() or not re.search("[=^_{]", inline)
     if inline[-1].isspace() and re.match(r"[\w\\]", following) and re.fullmatch(r" ?\d[\w\s.,]*[^\W\d] ", inline):
         return True
-    return re.search("[=^_{]", inline) is None and re.search(r"\s[^\W\d]{3}", inline) is not None
+    return SPACED_WORD.search(inline) is not None and not re.search("[=^_{]", inline)
 
 
 def _bare_lines(marked: str, start: int, end: int) -> list[Formula]:
@@ -129,14 +132,14 @@ def _without_marks(latex: str) -> str:
 
 def with_math_rendered(marked: str, formulas: list[Formula]) -> str:
     """The marked text with a rendered line, of the kind `math`, in the place of each formula."""
-    render_all(formula.latex for formula in formulas)
+    render_all([formula.latex for formula in formulas])
     pieces, done = [], 0
     for formula in formulas:
         line = rendered(formula.latex, mend=not formula.bare)
         if formula.bare and (not line or UNKNOWN in line):
             continue
         # Whatever else opened or closed inside the formula still does.
-        marks = [sign for sign in MARK.findall(marked, formula.start, formula.end) if sign not in _OWN_MARKS]
+        marks = _OTHER_MARK.findall(marked, formula.start, formula.end)
         math = mark("math", formula.latex if line is None else line) + "".join(marks)
         if "\\tag" in formula.latex or "eqno" in formula.latex:
             math += "".join(mark("optional", f" {_number(tag)}") for tag in TAG.finditer(formula.latex))
@@ -150,7 +153,8 @@ def _number(tag: re.Match[str]) -> str:
     return number if tag[1] or number.startswith("(") or tag[3] else f"({number})"
 
 
-_OWN_MARKS = {side[kind] for side in (OPEN, CLOSE) for kind in ("math", "sup", "sub")}
+_OWN_MARKS = mark("math", "") + mark("sup", "") + mark("sub", "")
+_OTHER_MARK = re.compile(f"[{MARKS}](?<![{_OWN_MARKS}])")
 # For each source, its line, and its line once mended. None is what KaTeX cannot parse.
 _remembered: dict[str, tuple[str | None, str | None]] = {}
 
@@ -163,7 +167,8 @@ def rendered(latex: str, mend: bool = False) -> str | None:
 
 def render_all(sources: Iterable[str]) -> None:
     """Render ahead of `rendered`. One call to V8 for many expressions is far quicker than one for each."""
-    _render([source for source in dict.fromkeys(sources) if source not in _remembered])
+    if new := [source for source in dict.fromkeys(sources) if source not in _remembered]:
+        _render(new)
 
 
 def _render(sources: list[str]) -> dict[str, tuple[str | None, str | None]]:

@@ -65,7 +65,7 @@ class Symbols:
         if OPEN["math"] in rare:
             marked = WORD_GLUED_TO_MATH.sub(WIDE, WORD_AFTER_MATH.sub(WORD_SPACE, marked))
         if THIN in rare:
-            marked = SPACED_WORD.sub(rf"{WIDE}\1{WIDE}", marked)
+            marked = SPACED_WORD.sub(lambda word: WIDE + word[1] + WIDE, marked)
         line = respell(marked, rare).replace(THIN, "").replace(GAP, WIDE)
         for styled in STYLED_LETTER.findall(sample):
             line = line.replace(styled, _letter_and_font(styled))
@@ -74,12 +74,14 @@ class Symbols:
         line = compatible("NFKD", mark_scripts(line, sample))
         line = one_of_each_family(line, rare_characters(line))
         for spelling, symbol in SYNONYMS.items():
-            line = line.replace(spelling, symbol)
-        line = SUP_THEN_SUB.sub(r"\2\1", line) if SUB in line else line
+            if spelling[0] in line:
+                line = line.replace(spelling, symbol)
+        line = SUP_THEN_SUB.sub(lambda both: both[2] + both[1], line) if SUB in line else line
         if "\r" in line:  # a stop or comma that ends a row is dropped, but not the last of several stops
             line = line.replace("..\r", "..\n").replace(".\r", "\n").replace(",\r", "\n").replace("\r", "\n")
         line = ROW_END.sub("\n", line)
-        for first, *others in ([Symbols(_as_symbol(member)).line for member in members] for members in equiv):
+        for members in equiv:
+            first, *others = (Symbols(_as_symbol(member)).line for member in members)
             for other in filter(None, others):
                 line = line.replace(other, first)
         self._hold(line.strip(WIDE + WORD_SPACE + CELL + "\n"))

@@ -55,7 +55,7 @@ class Table:
                         self.grid[covered].setdefault(column, self.cells[-1])
         self.slots += len(self.cells)
         self.height = len(self.grid)
-        self.width = max((cell.columns.stop for cell in self.cells), default=0)
+        self.width = max((max(row) + 1 for row in self.grid if row), default=0)
 
     def spot(self) -> Spot | None:
         return self.text.spot(self.cells[0].span[0], self.cells[-1].span[1]) if self.cells else None

@@ -28,6 +28,7 @@ REACH = 100  # characters that a match may skip, beyond its own length
 TICKED = "☒■●"  # the last two are bullets as well, so the fold keeps them apart
 STAND_INS = {"●": "•", "✓": "√", "✗": "×"}  # what LaTeX has for these
 LINE_BULLET = re.compile(r"[-*b](?<![^\n\r].)(?= )")
+NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 DIGITS = re.compile(r"\d+")
 BESIDE_NUMBER = re.compile("[$%]")
 
@@ -46,6 +47,7 @@ class Wanted:
         self.text, self.budget, self.is_number = text, budget, is_number
         self.start, self.end = text.trim(0, len(text))
         self.key = text.key[self.start : self.end]
+        self._has_optional = bool(text.spans["marker"] or text.spans["optional"])
 
     @cached
     def units(self) -> list[Unit]:
@@ -72,23 +74,22 @@ class Wanted:
     @cached
     def numbers(self) -> list[str]:
         """Its runs of digits, which no edit touches."""
-        has_optional = self.text.spans["marker"] or self.text.spans["optional"]
-        return [] if has_optional else DIGITS.findall(self.key)
+        return [] if self._has_optional or "0" not in self.text.shape else DIGITS.findall(self.key)
 
     @cached
     def letters(self) -> str:
         """The plain letters and digits that a match has to have, or pay for."""
         text = self.text
-        if text.spans["marker"] or text.spans["optional"] or b"1" in text.within_grapheme:
+        if self._has_optional or (not self.key.isascii() and b"1" in text.within_grapheme):
             needed = "".join(key for key, optional, _, _ in self.units if not optional and key.isalnum())
         else:
-            needed = "".join(filter(str.isalnum, self.key))
+            needed = NOT_ALPHANUMERIC.sub("", self.key)
         return needed if needed.isascii() else needed.translate(NOT_SURE)
 
     @cached
     def anchors(self) -> list[str]:
         """Parts that one edit can spoil only one of: ASCII words, the longest first, and letters of other scripts."""
-        if self.text.spans["marker"] or self.text.spans["optional"]:
+        if self._has_optional:
             return []
         return sorted(dict.fromkeys(ANCHOR.findall(self.key)), key=len, reverse=True)[: 3 * self.budget + 6]
 
@@ -151,8 +152,10 @@ class Stretch:
 
     def first_end(self, wanted: Wanted, start: int = 0) -> int | None:
         """Where the earliest match from `start` on ends."""
-        ends = (window._first_end(wanted, start) for window in self._windows(wanted) if start < window.end)
-        return next((end for end in ends if end is not None), None)
+        for window in self._windows(wanted):
+            if start < window.end and (end := window._first_end(wanted, start)) is not None:
+                return end
+        return None
 
     def _windows(self, wanted: Wanted) -> Iterator["Stretch"]:
         """The parts in which a match can lie. With one anchor more than the budget, it has one of them unspoilt."""
@@ -160,8 +163,9 @@ class Stretch:
         if text.spans["strike"]:
             yield self
             return
-        if not all(number in key or number in text.unspaced for number in wanted.numbers):
-            return
+        for number in wanted.numbers:
+            if number not in key and number not in text.unspaced:
+                return
         chosen = self._rarest_anchors(wanted) if len(key) >= 8 * REACH and "ı" not in key and "İ" not in key else []
         if len(chosen) <= wanted.budget:
             if wanted.may_be_in(key):

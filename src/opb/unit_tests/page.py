@@ -112,7 +112,7 @@ def _as_text(marked: str) -> str:
 @lru_cache(maxsize=256)  # the tests of a table name the same headings again and again
 def read_gold(text: str, fold: Fold, render: bool = True) -> Text:
     """A test's text, read as an output is. Only inline tags are markup, so `List<String>` keeps its letters."""
-    if GOLD_TAG.search(text):
+    if "<" in text and GOLD_TAG.search(text):
         pieces = re.split(f"({GOLD_TAG.pattern})", text, flags=re.I)
         pieces[::2] = (piece.replace("<", "&lt;") for piece in pieces[::2])
         marked = read_html("".join(pieces).replace("\n", "<br>")).marked

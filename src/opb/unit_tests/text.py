@@ -363,7 +363,10 @@ def row_of(text: str, members: str) -> bytes:
 
 @cache
 def row_table(members: str) -> bytes:
-    return bytes(ord("1" if chr(code) in members else "0") for code in range(256))
+    table = bytearray(b"0") * 256
+    for member in members.encode():
+        table[member] = ord("1")
+    return bytes(table)
 
 
 def quote(text: str, limit: int = 160) -> str:

@@ -17,6 +17,7 @@ from opb.unit_tests.text import quote
 from opb.util.cached import cached
 
 MAX_DIFFS = 200
+USUAL_FOLD = Fold()
 PLAIN_LETTER = re.compile("[a-zA-Zа-яА-Яぁ-ゖァ-ヺ一-鿿가-힣]")
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -59,7 +60,7 @@ class Phrase(Arg, frozen=True):
 
     def _refuse_if_empty(self, render: bool) -> None:
         try:
-            wanted = Wanted(read_gold(self.text or "", Fold(), render), self.max_diffs)
+            wanted = Wanted(read_gold(self.text or "", USUAL_FOLD, render), self.max_diffs)
         except Unreadable as error:
             raise ValueError(f"its text cannot be read: {error}") from error
         if wanted.passes_on_nothing():
@@ -120,8 +121,11 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
 
     @cached
     def fold(self) -> Fold:
+        exact_case = True in [arg.exact_case for arg in self.args()]
+        if not (self.equiv or self.distinct or exact_case):
+            return USUAL_FOLD
         equiv = (tuple(member for member in members if not NOT_TEXT.search(member)) for members in self.equiv)
-        return Fold(tuple(filter(None, equiv)), self.distinct, any(arg.exact_case for arg in self.args()))
+        return Fold(tuple(filter(None, equiv)), self.distinct, exact_case)
 
     def wanted(self, *args: Arg) -> Wanted:
         """What to look for: one text, or several in a row. It is prepared once, however many outputs are tested."""

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from heapq import merge
 from itertools import islice
 
@@ -20,8 +21,10 @@ from opb.unit_tests.reason import Failure, Reason
 THOUSANDS = re.compile(
     r"(?<![\d.,])(?![0٠०])\d{1,3}(?:([,' ]|\.(?=[\d.]+,|\d{3}\.))\d{3}(?:\1\d{3})*|(?:\d{3})+)(?!\d)"
 )
+PLAIN_NUMBER = re.compile(r"[\d.,%$+-]+")
 
 
+@lru_cache(maxsize=256)
 def number_spellings(number: str, fold: Fold) -> list[Wanted]:
     """A number as it is written, then with each other thousands mark."""
     number = read_gold(number, fold).chars
@@ -76,9 +79,18 @@ class Search(Check, frozen=True):
                 and has_equation(page.symbols(self.fold, tables_as_arrays=True), equation)
             )
         if self.content.number is not None:
-            return any(any(self.matches(where)) for where in self.stretches(page))
+            return any(self.some_match(where) for where in self.stretches(page))
         wanted = self.wanted(self.content)
         return any(where.contains(wanted) for where in self.stretches(page))
+
+    def some_match(self, where: Stretch) -> Span | None:
+        """Most are as the test has them. But a number with spaces may be part of a longer one."""
+        number = self.content.number
+        literal = None if number and not PLAIN_NUMBER.fullmatch(number) else where.literal(self._wanted_text())
+        return literal or next(self.matches(where), None)
+
+    def _wanted_text(self) -> Wanted:
+        return self.wanted(Arg(self.content.number) if self.content.number else self.content)
 
     def matches(self, where: Stretch) -> Iterator[Span]:
         if self.content.number is not None:
@@ -89,15 +101,15 @@ class Search(Check, frozen=True):
         if self.content.latex is not None:
             return equation_not_found(self.content.latex, page, self.fold)
         whole = page.whole(self.fold)
-        if self.limits() and (elsewhere := next(self.matches(whole), None)):
+        if self.limits() and (elsewhere := self.some_match(whole)):
             return Reason(f"{self.content} is there, but not{self.limits()}", whole.text.spot(*elsewhere))
-        return not_found(self.wanted(Arg(self.content.number) if self.content.number else self.content), page, whole)
+        return not_found(self._wanted_text(), page, whole)
 
     def why_found(self, page: Page) -> Reason:
         why = f"{self.content} is there{self.limits()}, and should not be"
         if self.content.latex is not None:
             return Reason(why, equation_not_found(self.content.latex, page, self.fold).at)
-        copies = (where.text.spot(*span) for where in self.stretches(page) for span in self.matches(where))
+        copies = (where.text.spot(*span) for where in self.stretches(page) if (span := self.some_match(where)))
         return Reason(why, next(copies, None))
 
     def limits(self) -> str:
