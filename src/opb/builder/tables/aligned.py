@@ -1,7 +1,7 @@
 """Tables known by how their text lines up, with rules between some rows or with none."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 from typing import NamedTuple
 
@@ -67,7 +67,8 @@ def _holds_data(grid: Grid, headed: bool, ruled: bool) -> bool:
     if not data - {0} or rows < 0.3 * len(grid.lines) - headed * REACH:
         return False
     if headed:
-        return rows >= 3 - ruled - (len(data) > 1) and len(grid.columns) + rows > 3
+        is_axis = rows == 1 and 0 in grid.number_columns  # of a chart, as with months over years
+        return rows >= 3 - ruled - (len(data) > 1) and len(grid.columns) + rows > 3 and not is_axis
     side_by_side = any(number + 1 in data for number in data)
     is_index = not ruled and all(_PAGES.fullmatch(text) for number in data for text in values[number])
     return rows >= 3 and (side_by_side or (rows >= 0.5 * len(grid.lines) and not is_index))
@@ -94,6 +95,7 @@ def _table(grid: Grid, found: Heads) -> Table:
     rows = [row for band in grid.bands for row in _rows(grid, band)]
     for upper, lower in pairwise(rows):
         _doubt_what_may_be_one_row(grid, upper, lower)
+    _doubt_the_ends(grid, rows)
     headings: dict[int, Cell] = {}
     for above, row in zip([None, *rows], rows, strict=False):
         if any(line in found or in_head.intersection(line.chunks) for line in row.lines):
@@ -161,6 +163,17 @@ def _doubt_what_may_be_one_row(grid: Grid, upper: Row, lower: Row) -> None:
         doubted += [*upper.cells.values(), *lower.cells.values()]
     for cell in filter(None, doubted):
         cell.sure = False
+
+
+def _doubt_the_ends(grid: Grid, rows: list[Row]) -> None:
+    """What stands above the first number may be a caption. A last row of text may go on, unless a rule ends it."""
+    last = grid.lines[-1]
+    if grid.number_columns:
+        doubted = list(takewhile(lambda row: not any(line.has_value for line in row.lines), rows))
+    else:
+        doubted = [] if grid.rules.over(grid.left, grid.right, last.y, last.y + 3 * last.size) else rows[-1:]
+    for row in doubted:
+        row.cells.clear()
 
 
 def _are_neighbours(grid: Grid, number: int, left: Cell, cell: Cell) -> bool:
