@@ -22,8 +22,9 @@ from opb.util.validate import convert, suggest
 
 # What a wholly wrong structure costs, of the text that it holds. Set, not fitted: trigrams cannot see these faults.
 ORDER_COST, FORMULA_COST = 0.05, 1.0
-# What a table costs, of the whole score, however few letters it holds.
-LOST_TABLE_COST, FLAT_TABLE_COST = 0.25, 0.08
+# What a table costs, of the whole score, however few letters it holds. A flattened one keeps its words, and at a
+# higher cost it would rank below an output that has lost a paragraph.
+LOST_TABLE_COST, FLAT_TABLE_COST = 0.25, 0.03
 FULL_PAGE = 1.15  # times the estimate from its ink, which runs a little low
 LEGIBLE = 0.5  # the share of a page that a reader must be sure of
 WEIGHABLE = {*composite.WEIGHTS, "reader_plain", "peers", "baseline", "ssim", "embedding", "confidence"}
