@@ -16,7 +16,7 @@ from opb.unit_tests.checks.guards import PageNearEmpty
 from opb.unit_tests.checks.text import Absent, Order
 from opb.unit_tests.gold import Test, check_tests, parse_tests, read_tests
 from opb.unit_tests.page import read_gold
-from opb.unit_tests.score import ReadPage, read_pages, score
+from opb.unit_tests.score import ReadPage, read_pages
 from opb.unit_tests.text import Text
 
 PREPARED_PAGES = 4_096
@@ -129,10 +129,11 @@ def _prepared(gold: str | Path | tuple[Test, ...] | bytes) -> _Prepared:
     if problems := check_tests(written):
         raise OpbError(problems[0])
     tests = list(map(_on_the_whole_page, written))
-    if_empty = [verdict.result for verdict in score({"markdown": ""}, tests)]
+    empty = ReadPage({"markdown": ""}, tests)
+    if_empty = [empty.failure(test) is None for test in tests]
     return _Prepared(
-        asking=[test for test, result in zip(tests, if_empty, strict=True) if result == "fail"],
-        forbidding=[test for test, result in zip(tests, if_empty, strict=True) if result == "pass"],
+        asking=[test for test, passes in zip(tests, if_empty, strict=True) if not passes],
+        forbidding=[test for test, passes in zip(tests, if_empty, strict=True) if passes],
         reversed_orders={
             test.id: _with_check(test, before=test.check.after, after=test.check.before)
             for test in tests

@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Annotated, Any
 
 import msgspec
@@ -109,7 +108,6 @@ def _as_text(marked: str) -> str:
     return BOLD_LETTERS.sub(lambda run: mark("bold", run[0]), marked) if latex.BOLD in marked else marked
 
 
-@lru_cache(maxsize=256)  # the tests of a table name the same headings again and again
 def read_gold(text: str, fold: Fold, render: bool = True) -> Text:
     """A test's text, read as an output is. Only inline tags are markup, so `List<String>` keeps its letters."""
     if "<" in text and GOLD_TAG.search(text):

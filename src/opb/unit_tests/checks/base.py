@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Annotated, ClassVar
 
 import msgspec
@@ -131,12 +132,18 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
         """What to look for: one text, or several in a row. It is prepared once, however many outputs are tested."""
         if (wanted := self._wanted.get(args)) is None:
             joined, budget = " ".join([arg.text or "" for arg in args]), sum([arg.max_diffs for arg in args])
-            wanted = self._wanted[args] = Wanted(read_gold(joined, self.fold), budget, written=joined)
+            wanted = self._wanted[args] = _prepared(joined, self.fold, budget)
         return wanted
 
     @cached
     def _wanted(self) -> dict[tuple[Arg, ...], Wanted]:
         return {}
+
+
+@lru_cache(maxsize=256)
+def _prepared(text: str, fold: Fold, budget: int) -> Wanted:
+    """The tests of a page often share a text, such as a column's heading."""
+    return Wanted(read_gold(text, fold), budget, written=text)
 
 
 def counted(count: int, noun: str) -> str:

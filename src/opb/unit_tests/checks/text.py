@@ -170,12 +170,15 @@ class Order(Check, frozen=True):
 
     def failure(self, page: Page) -> Failure | None:
         whole, before, after = page.whole(self.fold), self.wanted(self.before), self.wanted(self.after)
-        if (first := whole.literal(before)) and whole.contains(after, first[1]):
+        first, where = whole.literal(before), whole
+        if first and not whole.contains(after, first[0]):
+            where = Stretch(whole.text, 0, first[0])  # only an earlier match can serve
+        elif first and whole.contains(after, first[1]):
             return None
-        end = whole.first_end(before)
-        if end is None:
+        end = where.first_end(before)
+        if end is None and not first:
             return lambda: not_found(before, page, whole)
-        if whole.contains(after, end):
+        if end is not None and whole.contains(after, end):
             return None
         return lambda: self._why_not_after(page, after)
 
