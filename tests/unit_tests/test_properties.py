@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 from unit_tests.helpers import FORBIDDING, ONE_OF_EACH, parsed, table, verdict, written
 
+from opb.document.fold import Fold
 from opb.errors import OpbError
 from opb.unit_tests.score import score
 
@@ -94,6 +95,21 @@ def test_a_larger_budget_never_fails_what_passed(gold, page):
     gold, page = "quayside " + gold, "qayside " + html.escape(page)
     found = [passes(page, written("present", content={"text": gold, "max_diffs": budget})) for budget in range(7)]
     assert found == sorted(found)
+
+
+@seeded
+@given(phrases, phrases, st.integers(0, 2))
+def test_a_long_page_is_searched_as_a_short_one_is(gold, page, budget):
+    """A long page is searched only around a text's rarest words."""
+    test = written("present", content={"text": "quayside " + gold, "max_diffs": budget})
+    page, filler = f"<p>quay-<br>side {html.escape(page)}</p>", "<p>zzz zzz zzz zzz zzz zzz zzz zzz</p>" * 15
+    assert passes(filler + page + filler, test) == passes(page, test)
+
+
+@seeded
+@given(st.text("aB1,:;()$%-. ", max_size=12))
+def test_the_shortcut_for_plain_text_skips_no_rule(text):
+    assert Fold().normal(text) == Fold(equiv=(("§", "¶"),)).normal(text)
 
 
 def test_edits_are_counted_as_rapidfuzz_counts_them():

@@ -116,7 +116,7 @@ RESPELLINGS = {
 }
 RESPELT = {character for spelling in RESPELLINGS for character in spelling if not character.isascii()}
 UNSETTLED = regex.compile(r"[\pM\u1100-\u11ff]")  # these may join the character before them
-PLAIN = re.compile(r"(?:[a-zA-Z0-9!-&(-,/:-<>-@]++(?:[-.] ?| |\Z))++")  # as most tests' texts are: no rule changes it
+PLAIN = re.compile(r"(?:[a-zA-Z0-9,:;()$%]++(?:[-.] ?| |\Z))++")  # as most tests' texts are: no rule changes it
 FEW = 50  # rare characters; up to this many, a `replace` for each is quicker than one pass for all
 ASCII = bytes(range(128))
 EAST_ASIAN = re.compile("[一-鿿ぁ-ゖァ-ヺ]+")  # letters that no rule here is about

@@ -208,8 +208,7 @@ def for_katex(latex: str) -> str:
         latex = ARRAY_COLUMNS.sub(r"\\begin{array}{c}", TAG.sub(" ", latex))
     if "\\_" in latex or "\\*" in latex:
         latex = ESCAPED.sub(lambda found: found[1] or found[2], latex)
-    if SPACE_IN_NUMBER.search(latex):
-        latex = SPACE_IN_NUMBER.sub(r"\\,", latex)
+    latex = "\\,".join(SPACE_IN_NUMBER.split(latex))
     if "%" in latex:  # to TeX it starts a comment, but after a number, or on the last line, it means a percentage
         latex = re.sub(r"(?<!\\)%", r"\\%", re.sub(r"(?<![\\\d])(?<!\d )%[^\n]*+\n", " ", latex))
     return latex

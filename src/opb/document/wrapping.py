@@ -43,7 +43,8 @@ _PREAMBLES = (
     rf"(?:based on [^\n]{{0,120}}?, )?{_OFFER}(?=[^\n]{{0,200}}?{_OF_THE_TASK})[^\n]{{0,300}}+(?<=[:.*])",
     rf"(?:the|this) (?:\w+ )?(?:image|scan) (?:shows|contains|is|appears)[^\n]{{0,300}}?(?:{_OFFER}|following text)"
     rf"[^\n]{{0,200}}+(?<=:)",
-    rf"(?:the|this) (?:page|document|image) [^\n]{{0,300}}?\. {_OFFER}[^\n]{{0,60}}?{_OF_THE_TASK}[^\n]{{0,60}}+",
+    rf"(?:(?:the|this) (?:page|document|image)|i (?:can )?see) [^\n]{{0,300}}?\. "
+    rf"{_OFFER}[^\n]{{0,60}}?{_OF_THE_TASK}[^\n]{{0,60}}+",
     r"(?:好的.\s*)?(?:以下|下面)是(?=[^\n]{0,60}?(?:识别|转录|提取|图片|图像|markdown|ocr))[^\n]{0,100}+(?<=[:：])",
 )
 PREAMBLE = re.compile(rf"\s*+\**+(?:{'|'.join(_PREAMBLES)})\n(?:\s*+(?:---+|\*\*\*+)[ \t]*+\n)?", re.I)
@@ -54,7 +55,7 @@ CLOSING_REMARK = re.compile(
 )
 # Without an opening remark, only these words tell a closing one from the last line of a letter.
 ABOUT_THE_TASK = re.compile(
-    r"(?i)\b(?:(?:in|to|as) markdown|markdown (?:format|table|syntax)|(?:this|my) transcription\b(?! factor)"
+    r"(?i)\b(?:(?:in|to|as) markdown|markdown (?:format|table|syntax)|my transcription"
     r"|(?:image|text|page)[^\n]* (?:not|been) transcribed|me to \w+ [^\n]*(?:the|this) (?:image|table|page))"
 )
 REMARK = re.compile(r"\bI(?:['’](?:ve|ll|m))? [a-z]|(?i:let me know|transcri|markdown|\bthe image\b)")

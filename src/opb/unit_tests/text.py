@@ -183,7 +183,7 @@ class Text:
     @cached
     def free_spaces(self) -> bytes:
         """The row of spaces that do not part two words or numbers."""
-        plain = self.shape.encode().translate(WORDS_AND_SPACES)
+        plain = self.shape.encode().translate(WORDS_AND_SPACES)  # replaced twice below, since `a a a` overlaps
         row = bytearray(plain.replace(b"a a", b"aaa").replace(b"a a", b"aaa").translate(row_table(" ")))
         for start, end in self.letter_spaced:
             row[start:end] = row_of(self.shape[start:end], " ")

@@ -122,7 +122,7 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
 
     @cached
     def fold(self) -> Fold:
-        exact_case = True in [arg.exact_case for arg in self.args()]
+        exact_case = any(arg.exact_case for arg in self.args())
         if not (self.equiv or self.distinct or exact_case):
             return USUAL_FOLD
         equiv = (tuple(member for member in members if not NOT_TEXT.search(member)) for members in self.equiv)
@@ -131,7 +131,7 @@ class Check(Record, frozen=True, kw_only=True, dict=True):
     def wanted(self, *args: Arg) -> Wanted:
         """What to look for: one text, or several in a row. It is prepared once, however many outputs are tested."""
         if (wanted := self._wanted.get(args)) is None:
-            joined, budget = " ".join([arg.text or "" for arg in args]), sum([arg.max_diffs for arg in args])
+            joined, budget = " ".join(arg.text or "" for arg in args), sum(arg.max_diffs for arg in args)
             wanted = self._wanted[args] = _prepared(joined, self.fold, budget)
         return wanted
 
