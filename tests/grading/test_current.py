@@ -14,9 +14,11 @@ from opb.analysis.field import Field
 from opb.analysis.leaderboard import leaderboard
 from opb.cli import main
 from opb.dataset.sources import open_dataset
+from opb.grading import parquet
 from opb.grading.ensure import ensure_graded
 from opb.runs.opening import open_folder
 from opb.scorers.catalog import load_scorer
+from opb.scorers.contract import Scorer
 from opb.scorers.transcript import Transcript
 from opb.scorers.unit_tests import UnitTests
 
@@ -166,3 +168,30 @@ def test_a_failed_grading_keeps_the_grades_and_a_users_note_outlives_a_good_one(
     assert files_in(run) == before
     (dataset / "gold/p02.json").write_text(gold.replace("berth", "wharf"))
     assert grade(run, dataset)["unit_tests"]["score"] < 1 and (run / "unit_tests/notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_revising_a_few_pages_equals_grading_afresh(tmp_path, monkeypatch, seed):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(parquet, "LINES_A_GROUP", 17)
+    added_up = []
+    monkeypatch.setattr(UnitTests, "add_up", lambda *given: added_up.append(1) or Scorer.add_up(*given))
+    chance, dataset = random.Random(seed), make_dataset(Path("harbour"), pages=30)
+    run = make_run(Path("mine"), dataset)
+    rows = [f"p{n:02},d{n // 2},letters,pages/p{n:02}.png,gold/p{n:02}.json,html blocks" for n in range(30)]
+    (dataset / "manifest.parquet").unlink()
+    for step in range(5):
+        page = chance.randrange(len(rows))
+        gold = dataset / rows[page].split(",")[4]
+        tests = [test | {"tags": [f"tag{step}"]} for test in json.loads(gold.read_text())["tests"]]
+        gold.write_text(json.dumps({"tests": chance.sample(tests, chance.randrange(len(tests) + 1))}))
+        (run / f"predictions/p{chance.randrange(30):02}.json").write_text(json.dumps({"html": chance.choice(WORDS)}))
+        rows.insert(chance.randrange(len(rows)), rows.pop(page).replace("letters", chance.choice(SUITES)))
+        rows.pop(chance.randrange(len(rows)))
+        (dataset / "manifest.csv").write_text("\n".join(["page_id,document,suite,doc_path,gt_path,outputs", *rows]))
+        added_up.clear()
+        grade(run, dataset)
+        assert not (step and added_up)
+        grade(Path(shutil.copytree(run / "predictions", "fresh/mine/predictions")).parent, dataset)
+        assert files_in(run) == files_in(Path("fresh/mine"))
+        shutil.rmtree("fresh")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from opb.errors import OpbError
 from opb.util import paths
-from opb.util.files import composed
+from opb.util.files import composed, read_file
 from opb.util.hashing import file_hashes, file_status
 
 MAX_FILE_BYTES = 200_000_000  # that of a page, the largest kind
@@ -102,7 +102,7 @@ class Folder:
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         file_status(path, limit)
-        return path.read_bytes()
+        return read_file(path)
     except OSError as error:
         raise OpbError(f"{path}: cannot be read: {error.strerror}") from error
 

@@ -17,7 +17,6 @@ from opb.dataset.dataset import Dataset
 from opb.errors import OpbError
 from opb.grading import grades, summary
 from opb.grading.grades import GradedPage, Inputs
-from opb.grading.parquet import write_verdicts
 from opb.grading.version import rules_of
 from opb.runs.folder import GRADE_FILES, OutputFolder, read_summary
 from opb.runs.history import remember_grades
@@ -26,11 +25,12 @@ from opb.runs.run import Run
 from opb.runs.summary import Summary
 from opb.scorers.catalog import ranking_scorer
 from opb.scorers.contract import Case, PageScore, Scorer
-from opb.util.files import replacing_folder, write_json
-from opb.util.hashing import digest, names_in
+from opb.util.files import replacing_folder, write_file, write_json
+from opb.util.hashing import digest, file_sha256, names_in
 from opb.util.parallel import Workers, map_chunks
 
 Graded = dict[str, tuple[GradedPage, dict[str, Any] | None]]  # by page id, with the page's line of scores.jsonl
+Earlier = tuple[Path, Inputs] | None  # a folder of grades by the same rules, and what they were made from
 
 
 class Incomplete(OpbError):
@@ -64,10 +64,16 @@ class Grader:
         _refuse_to_overwrite(folder)
         sources = self._sources
         with replacing_folder(folder, GRADE_FILES.fullmatch) as draft:
-            graded, unsupported = self._grade(scorer, sources, reads, rules, draft)
-            result = self._add_up(scorer, graded, draft) | {"inputs": inputs}
-            pages = {page_id: page for page_id, (page, _) in graded.items()}
-            (draft / grades.INPUTS).write_bytes(msgspec.json.encode(Inputs(rules, unsupported, pages), order="sorted"))
+            earlier = self._earlier(scorer, rules)
+            graded, unsupported = self._grade(scorer, sources, reads, earlier, draft)
+            known = Inputs(rules, tuple(sorted(unsupported)), {page_id: page for page_id, (page, _) in graded.items()})
+            scores = [fields for _, fields in graded.values() if fields]
+            totals = self._add_up(scorer, known, scores, earlier, draft)
+            head = summary.identity(self.run, self.origin, scorer, known.pages, ranks=scorer.name == self.ranked_by)
+            result = head | summary.how_it_went(list(known.pages.values()), scores) | totals | {"inputs": inputs}
+            if scorer.counts_passes:
+                known.verdicts, known.totals = file_sha256(draft / grades.VERDICTS), totals
+            (draft / grades.INPUTS).write_bytes(msgspec.json.encode(known))
             write_json(draft / grades.SUMMARY, result)
             remember_grades(self.run, scorer.name, result["benchmark_version"])
         return cast(Summary, msgspec.to_builtins(result))
@@ -87,8 +93,12 @@ class Grader:
             )
         return sources
 
+    def _earlier(self, scorer: Scorer, rules: str) -> Earlier:
+        folders = [folder / scorer.name for folder in (self.run.path, self.copy) if folder]
+        return next(((each, known) for each in folders if (known := grades.read_inputs(each)).rules == rules), None)
+
     def _grade(
-        self, scorer: Scorer, sources: list[Source], reads: Mapping[str, str], rules: str, draft: Path
+        self, scorer: Scorer, sources: list[Source], reads: Mapping[str, str], earlier: Earlier, draft: Path
     ) -> tuple[Graded, frozenset[str]]:
         """Every page's grade, and the outputs that were taken to be unsupported."""
         if scorer.ranked_families:
@@ -97,10 +107,6 @@ class Grader:
             s.row.page_id: _key(s.row, s.content, reads[s.row.page_id], self.page_hashes[s.row.page_id])
             for s in sources
         }
-        folders = [folder / scorer.name for folder in (self.run.path, self.copy) if folder]
-        earlier = next(
-            ((folder, known) for folder in folders if (known := grades.read_inputs(folder)).rules == rules), None
-        )
 
         # A folder of predictions cannot give an output that none of its files has. That is known only once all are
         # read, so grading goes by the first, or by last time, and is repeated in the rare case that this was wrong.
@@ -108,11 +114,11 @@ class Grader:
         if self.run.gives is not None:
             unsupported = wanted - self.run.gives
         elif earlier:
-            unsupported = earlier[1].unsupported
+            unsupported = frozenset(earlier[1].unsupported)
         else:
             unsupported = wanted - set(next(filter(None, (s.read().outputs for s in sources if wanted)), wanted))
         while True:
-            graded = _reused(*earlier, keys, draft) if earlier and earlier[1].unsupported == unsupported else {}
+            graded = _reused(*earlier, keys, draft) if earlier and {*earlier[1].unsupported} == unsupported else {}
             stale = [source for source in sources if source.row.page_id not in graded]
             if scorer.needs_page_files:
                 self.dataset.download([source.row for source in stale])
@@ -149,25 +155,36 @@ class Grader:
         for case, score in zip(cases, scorer.score_pages(cases), strict=True):
             page_id, page, found = case.row.page_id, case.page, score or PageScore({})
             if found.lines is not None:
-                grades.details_file(draft, page_id).write_bytes(msgspec.json.Encoder().encode_lines(found.lines))
+                write_file(grades.details_file(draft, page_id), msgspec.json.Encoder().encode_lines(found.lines))
             question = _key(self.page_hashes[page_id], found.asked or reads[page_id], case.row.group)
             fields = {"id": page_id, **score.fields} if score else None
-            graded[page_id] = grades.graded_page(keys[page_id], question, page, found.lines is not None), fields
+            lines = None if found.lines is None else len(found.lines)
+            graded[page_id] = grades.graded_page(keys[page_id], question, page, lines), fields
         return graded
 
-    def _add_up(self, scorer: Scorer, graded: Graded, draft: Path) -> dict[str, Any]:
-        pages = {page_id: page for page_id, (page, _) in graded.items()}
-        scores = [fields for _, fields in graded.values() if fields]
+    def _add_up(
+        self, scorer: Scorer, known: Inputs, scores: list[dict[str, Any]], earlier: Earlier, draft: Path
+    ) -> dict[str, Any]:
         try:
             (draft / grades.SCORES).write_bytes(msgspec.json.Encoder().encode_lines(scores))
         except TypeError as error:
             raise OpbError(f"{scorer.target} returned something that JSON cannot hold: {error}") from None
-        details = grades.read_details(draft, (page_id for page_id, page in pages.items() if page.has_lines))
-        lines = write_verdicts(draft / grades.VERDICTS, details) if scorer.ranked_families else iter(())
+        if not scorer.ranked_families:
+            return scorer.add_up(scores, ())
+        from opb.grading import parquet, revision  # pyarrow is slow to import, and starts threads
+
+        is_alike = earlier and earlier[1].unsupported == known.unsupported
+        if (
+            earlier
+            and is_alike
+            and (totals := revision.revise(*earlier, self.rows, known.pages, draft, scorer.ranked_families))
+        ):
+            return {"parts": {}, **totals}
+        details = (grades.read_details(draft, page_id) for page_id, page in known.pages.items() if page.lines)
+        lines = parquet.write_verdicts(draft / grades.VERDICTS, details)
         totals = scorer.add_up(scores, lines)
         deque(lines, 0)  # the file is whole only once they have all passed
-        head = summary.identity(self.run, self.origin, scorer, pages, ranks=scorer.name == self.ranked_by)
-        return head | summary.how_it_went(list(pages.values()), scores) | totals
+        return totals
 
 
 def _key(*values: object) -> str:
@@ -180,9 +197,9 @@ def _reused(folder: Path, known: Inputs, keys: Mapping[str, str], draft: Path) -
     with suppress(OpbError):
         scores, details = grades.read_scores(folder), set(names_in(folder / grades.DETAILS))
         for page_id, page in known.pages.items():
-            if keys.get(page_id) == page.inputs and (not page.has_lines or f"{page_id}.jsonl" in details):
+            if keys.get(page_id) == page.inputs and (page.lines is None or f"{page_id}.jsonl" in details):
                 reused[page_id] = page, scores.get(page_id)
-    grades.copy_details(folder, draft, (page_id for page_id, (page, _) in reused.items() if page.has_lines))
+    grades.copy_details(folder, draft, (page_id for page_id, (page, _) in reused.items() if page.lines is not None))
     return reused
 
 

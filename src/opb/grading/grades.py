@@ -7,8 +7,7 @@ verdicts.parquet     all of those lines in one file, for slicing
 inputs.json          what each page's grade was made from, so that an unchanged page is not graded again
 """
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ import msgspec
 from opb.errors import OpbError
 from opb.runs.outputs import PageOutput
 from opb.runs.records import Outcome
-from opb.util.files import link_or_copy
+from opb.util.files import link_or_copy, read_file
 
 SUMMARY, SCORES, DETAILS, VERDICTS, INPUTS = (
     "summary.json",
@@ -34,7 +33,7 @@ class GradedPage(msgspec.Struct, omit_defaults=True):
     gives: tuple[str, ...] = ()  # the outputs that it has
     cause: str | None = None  # why it failed as a whole
     outcome: Outcome | None = None
-    has_lines: bool = False
+    lines: int | None = None  # how many its file of details has, if it has one
     is_empty: bool = False
     notes: list[str] = []
 
@@ -43,13 +42,15 @@ class Inputs(msgspec.Struct):
     """`inputs.json`."""
 
     rules: str = ""  # the hash of the scorer's code and options
-    unsupported: frozenset[str] = frozenset()
-    pages: dict[str, GradedPage] = {}
+    unsupported: tuple[str, ...] = ()
+    pages: dict[str, GradedPage] = {}  # in the order of the verdicts
+    verdicts: str | None = None  # the hash of verdicts.parquet
+    totals: dict[str, Any] | None = None  # of those verdicts, if they can be revised
 
 
-def graded_page(inputs: str, question: str, page: PageOutput, has_lines: bool) -> GradedPage:
+def graded_page(inputs: str, question: str, page: PageOutput, lines: int | None) -> GradedPage:
     gives = tuple(sorted(page.outputs))
-    return GradedPage(inputs, question, gives, page.cause, page.outcome, has_lines, page.is_empty, page.notes)
+    return GradedPage(inputs, question, gives, page.cause, page.outcome, lines, page.is_empty, page.notes)
 
 
 def read_inputs(folder: Path) -> Inputs:
@@ -68,20 +69,15 @@ def read_scores(folder: Path) -> dict[str, dict[str, Any]]:
         raise OpbError(f"{folder / SCORES}: missing or damaged: delete {folder} and grade again") from error
 
 
-def details_file(folder: Path, page_id: str) -> Path:
-    return folder / DETAILS / f"{page_id}.jsonl"
+def details_file(folder: Path, page_id: str) -> str:
+    """This runs for every page of every run, so it makes no `Path`."""
+    return f"{folder}/{DETAILS}/{page_id}.jsonl"
 
 
-def read_details(folder: Path, page_ids: Iterable[str]) -> Iterator[bytes]:
-    """Like `copy_details`, this runs for every page of every run, so it makes no `Path`."""
-    for page_id in page_ids:
-        with open(f"{folder}/{DETAILS}/{page_id}.jsonl", "rb", buffering=0) as file:  # noqa: PTH123
-            yield file.readall()
+def read_details(folder: Path, page_id: str) -> bytes:
+    return read_file(details_file(folder, page_id))
 
 
 def copy_details(source: Path, target: Path, page_ids: Iterable[str]) -> None:
     for page_id in page_ids:
-        try:
-            os.link(f"{source}/{DETAILS}/{page_id}.jsonl", f"{target}/{DETAILS}/{page_id}.jsonl")
-        except OSError:
-            link_or_copy(details_file(source, page_id), details_file(target, page_id))
+        link_or_copy(details_file(source, page_id), details_file(target, page_id))

@@ -16,7 +16,7 @@ from filelock import BaseFileLock, FileLock
 from opb.errors import OpbError
 from opb.runs.records import STORE_FORMAT, Entry, Record, read_json
 from opb.util import paths
-from opb.util.files import write_atomic
+from opb.util.files import read_file, write_atomic
 
 MIN_FREE_BYTES = 20_000_000
 
@@ -35,7 +35,7 @@ class Store:
         """The entry, or an empty one. A damaged file is named and set aside, and counts as no entry."""
         file = self._file(key)
         try:
-            content = file.read_bytes()
+            content = read_file(file)
             if msgspec.json.decode(content, type=_Header).format > STORE_FORMAT:
                 raise OpbError(f"{file}: written by a later opb: upgrade opb")
             entry = msgspec.json.decode(content, type=Entry)
@@ -45,7 +45,7 @@ class Store:
         except FileNotFoundError:
             return Entry(key)
         except (msgspec.DecodeError, ValueError) as error:
-            aside = file.replace(file.with_suffix(".damaged"))
+            aside = Path(file).replace(self._file(key, "damaged"))
             print(f"opb: {file}: damaged answer ({error}), set aside as {aside.name}", file=sys.stderr)
             return Entry(key)
 
@@ -79,7 +79,7 @@ class Store:
 
     def withdraw(self, entry: Entry) -> None:
         """Set an answer aside, so that its request is asked again. No run that has it brings it back."""
-        write_atomic(self._file(entry.key).with_suffix(".withdrawn"), msgspec.json.encode(entry), durable=True)
+        write_atomic(self._file(entry.key, "withdrawn"), msgspec.json.encode(entry), durable=True)
         self.put(Entry(entry.key, retries=entry.retries + 1, replaced=True, drawn_whole=True))
 
     def replace_from(self, newer: "Store", keys: Iterable[str]) -> None:
@@ -93,7 +93,7 @@ class Store:
 
     def lock(self, key: str) -> BaseFileLock:
         """Held while a request is asked, so that two runs never both buy it. It ends with its process."""
-        return FileLock(self._file(key).with_suffix(".lock"))
+        return FileLock(self._file(key, "lock"))
 
     def ever_failed(self) -> set[str]:
         return {marker.name for marker in (self.folder / "failed").glob("*")}
@@ -103,5 +103,5 @@ class Store:
         if shutil.disk_usage(self.folder).free < MIN_FREE_BYTES:
             raise OpbError(f"{self.folder}: the disk is full; make room, or move the store and set OPB_STORE")
 
-    def _file(self, key: str) -> Path:
-        return self.folder / key[:2] / f"{key}.json"
+    def _file(self, key: str, suffix: str = "json") -> str:
+        return f"{self.folder}/{key[:2]}/{key}.{suffix}"

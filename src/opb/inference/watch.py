@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -99,7 +100,7 @@ def unchanged(pages: Sequence[PageToAsk], watch: Watch | None, discard: Callable
     """Around a call. If an input changed, whatever the call gave is dropped and the run stops."""
     times = [_times(page.file) for page in pages]
     for page, before in zip(pages, times, strict=True):
-        if before is None or file_sha256(page.file) != page.sha256:
+        if before is None or _hash_as_of(page.file, before) != page.sha256:
             raise _changed(page.file)
     try:
         yield
@@ -117,6 +118,12 @@ def _name(file: Path) -> str:
 
 def _changed(file: Path | str) -> OpbError:
     return OpbError(f"{file} changed during the run, which stops so as not to mix old answers with new. Run it again")
+
+
+@lru_cache(256)
+def _hash_as_of(file: Path, times: tuple[int, int]) -> str:
+    """Once for all of a page's requests."""
+    return file_sha256(file)
 
 
 def _was_edited(page: PageToAsk, before: tuple[int, int] | None) -> bool:

@@ -21,7 +21,7 @@ from opb.pipeline.unanswered import Unanswered, approve, stored_answers, unanswe
 from opb.runs.contents import check_free, start_afresh
 from opb.systems import catalog
 from opb.util import parallel
-from opb.util.files import write_atomic, write_json
+from opb.util.files import write_atomic, write_file, write_json
 from opb.util.hashing import digest
 from opb.util.progress import progress
 
@@ -77,8 +77,8 @@ class _Writer:
         prediction = msgspec.json.encode({"pages": [fields.pop("outputs")]})
         record = msgspec.json.encode(fields)
         if not answer.error:
-            (job.folder / "predictions" / f"{page_id}.json").write_bytes(prediction)
-        write_atomic(job.folder / "records" / f"{page_id}.json", record)
+            write_file(f"{job.folder}/predictions/{page_id}.json", prediction)
+        write_atomic(f"{job.folder}/records/{page_id}.json", record)
         self._files[page_id], self._outputs[page_id] = digest(record, prediction), digest(prediction)
         self._given.update(answer.outputs)
 

@@ -9,7 +9,7 @@ from opb.errors import OpbError
 from opb.runs.folder import METRICS, PLOT, REPORT, REPORT_STAMP, files_of, graded_folders, is_metrics, remove_grades
 from opb.runs.provenance import FILE as PROVENANCE
 from opb.runs.run import load_run
-from opb.util.files import composed, files_under, remove_files, replacing_folder
+from opb.util.files import composed, files_under, read_file, remove_files, replacing_folder, write_file
 
 _SINGLE_FILES = ("settings.json", "config.yaml", "server.json", PROVENANCE)
 _PAGE_FOLDERS = ("records", "predictions")
@@ -56,7 +56,11 @@ def remove_run(folder: Path) -> None:
     remove_files(folder, is_ours)  # last, so that what an interruption leaves is still known to be opb's
 
 
-def copy_run(source: Path, target: Path, copy: Callable[[Path, Path], object] = shutil.copyfile) -> bool:
+def _copy_file(source: str, target: str) -> None:
+    write_file(target, read_file(source))  # a third of `shutil.copyfile`'s time on a small file
+
+
+def copy_run(source: Path, target: Path, copy: Callable[[str, str], object] = _copy_file) -> bool:
     """Put a run in the place of the one in `target`, unless that has the same answers. Returns whether it did."""
     run = load_run(source)
     if run is None or _same(source, target, "settings.json"):
@@ -79,7 +83,7 @@ def copy_grades(source: Path, target: Path, names: Collection[str] | None = None
             if target / name not in graded_folders(target) and any(map(is_ours, files_under(target / name))):
                 raise OpbError(f"{target / name} is not opb's, and would be overwritten: move it")
             with replacing_folder(target / name, is_ours) as draft:
-                _copy_files(source / name, draft, is_ours, shutil.copyfile)
+                _copy_files(source / name, draft, is_ours, _copy_file)
     for name in (METRICS, PLOT):
         if (source / name).exists() and not _same(source, target, name):
             (target / name).unlink(missing_ok=True)  # it may be a link into DVC's cache
@@ -87,13 +91,13 @@ def copy_grades(source: Path, target: Path, names: Collection[str] | None = None
 
 
 def _copy_files(
-    source: Path, target: Path, is_ours: Callable[[str], object], copy: Callable[[Path, Path], object]
+    source: Path, target: Path, is_ours: Callable[[str], object], copy: Callable[[str, str], object]
 ) -> None:
     names = list(filter(is_ours, files_under(source)))
     for folder in {name.rpartition("/")[0] for name in names}:
         (target / folder).mkdir(parents=True, exist_ok=True)
     for name in names:
-        copy(source / name, target / name)
+        copy(f"{source}/{name}", f"{target}/{name}")
 
 
 def _same(one: Path, other: Path, name: str) -> bool:

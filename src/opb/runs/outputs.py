@@ -48,7 +48,7 @@ class Source(msgspec.Struct):
         return self.folder / self.files[0] if self.files else None
 
     def read(self, *, as_written: bool = False) -> PageOutput:
-        outcome = read_json(self.folder / self.record, Outcome) if self.record else None
+        outcome = read_json(f"{self.folder}/{self.record}", Outcome) if self.record else None
         if outcome and outcome.error:
             cause = "unusable" if outcome.error.cause in ("cut", "unusable") else "system"
             return PageOutput({}, cause, f"the page failed ({outcome.error.cause}): {outcome.error.message}", outcome)

@@ -42,11 +42,11 @@ def read_prediction(path: Path, box_frame: Size | None = None) -> dict[str, Any]
     form = FORMATS.get(path.suffix.lower())
     if form is None:
         raise OpbError(f"{path}: a prediction's name must end in .json, .md or .html")
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise Unusable(f"{path}: a runaway output, larger than the limit of {MAX_BYTES:,} bytes")
     try:
         text = read_text(path, MAX_BYTES)
     except OpbError as error:
+        if path.is_file() and path.stat().st_size > MAX_BYTES:
+            raise Unusable(f"{path}: a runaway output, larger than the limit of {MAX_BYTES:,} bytes") from None
         if isinstance(error.__cause__, UnicodeDecodeError) and error.__cause__.reason == "unexpected end of data":
             raise Unusable(f"{path}: cut off in the middle of a character") from error
         raise

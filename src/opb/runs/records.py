@@ -9,6 +9,7 @@ from opb.config.schema import Retry
 from opb.errors import OpbError
 from opb.systems.contract import Cost, System
 from opb.systems.failures import LOST, Cause
+from opb.util.files import read_file
 
 STORE_FORMAT = 1
 T = TypeVar("T")
@@ -108,10 +109,10 @@ class Answer(Record, kw_only=True):
     outputs: dict[str, Any]
 
 
-def read_json(file: Path, kind: type[T]) -> T | None:
+def read_json(file: Path | str, kind: type[T]) -> T | None:
     """One of a run's own files, or None if it is not there."""
     try:
-        return msgspec.json.decode(file.read_bytes(), type=kind)
+        return msgspec.json.decode(read_file(file), type=kind)
     except FileNotFoundError:
         return None
     except msgspec.DecodeError as error:

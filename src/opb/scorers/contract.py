@@ -61,6 +61,9 @@ class Scorer:
     wording: ClassVar[tuple[str, ...]] = ()  # the part of that which only explains, and is left out of the version
 
     ranked_families: ClassVar[tuple[str, ...]] = ()  # those of its lines that make the headline, if it gives lines
+    counts_passes: ClassVar[bool] = (
+        False  # its totals are only `summarize` of lines without `credit`, so can be revised
+    )
     reads_layout: ClassVar[bool] = False  # so that it must be told, in `case.unsupported`, of a system without boxes
     reads_as_written: ClassVar[bool] = False  # it takes `case.page.texts`, not `case.outputs`
     imports: ClassVar[tuple[str, ...]] = ()  # slow modules that `score_pages` needs: loaded once, before workers fork

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 RANKED = ("text", "tables", "layout")
 TEXT_TABLES = ("text", "tables")  # what a system without boxes is ranked on
+SLICES = ("families", "groups", "per_suite", "per_test_type", "per_tag")
 Part = TypeVar("Part")
 
 
@@ -99,13 +100,7 @@ class _Tally:
         self.documents |= other.documents
 
     def share(self) -> Share:
-        return Share(
-            score=self.passed / self.tests if self.tests else None,
-            tests=self.tests,
-            passed=self.passed,
-            unsupported=self.unsupported,
-            documents=len(self.documents),
-        )
+        return _share(self.tests, self.passed, self.unsupported, len(self.documents))
 
 
 def summarize(lines: Iterable[Line], ranked: Collection[str] = RANKED) -> dict[str, Any]:
@@ -114,15 +109,40 @@ def summarize(lines: Iterable[Line], ranked: Collection[str] = RANKED) -> dict[s
     for line in lines:
         alike[line["family"], line.get("group"), line["suite"], line["test_type"], *line["tags"]].add(line)
 
-    kinds = ("families", "groups", "per_suite", "per_test_type", "per_tag")
-    tallies: dict[str, defaultdict[str, _Tally]] = {kind: defaultdict(_Tally) for kind in kinds}
+    tallies: dict[str, defaultdict[str, _Tally]] = {kind: defaultdict(_Tally) for kind in SLICES}
     for (family, group, suite, test_type, *tags), tally in alike.items():
         members = ([family], [group] if group and family in ranked else [], [suite], [test_type], set(tags))
-        for kind, names in zip(kinds, members, strict=True):
+        for kind, names in zip(SLICES, members, strict=True):
             for name in names:
                 tallies[kind][name].merge(tally)
-    slices = {kind: {name: named[name].share() for name in sorted(named)} for kind, named in tallies.items()}
+    return _totals(
+        {kind: {name: named[name].share() for name in sorted(named)} for kind, named in tallies.items()}, ranked
+    )
 
+
+def revised(
+    totals: dict[str, Any], gone: Iterable[Line], come: Iterable[Line], ranked: Collection[str]
+) -> dict[str, Any]:
+    """What `summarize` gives once all lines of some documents have been replaced. No line may have a `credit`."""
+    signed = [(1, totals), (-1, summarize(gone, ranked)), (1, summarize(come, ranked))]
+    slices: dict[str, dict[str, Share]] = {kind: {} for kind in SLICES}
+    for kind in SLICES:
+        for name in sorted({name for _, each in signed for name in each[kind]}):
+            tests, passed, unsupported, documents = (
+                sum(sign * each[kind][name][count] for sign, each in signed if name in each[kind])
+                for count in ("tests", "passed", "unsupported", "documents")
+            )
+            if tests or unsupported:
+                slices[kind][name] = _share(tests, passed, unsupported, documents)
+    return _totals(slices, ranked)
+
+
+def _share(tests: int, passed: float, unsupported: int, documents: int) -> Share:
+    score = passed / tests if tests else None
+    return Share(score=score, tests=tests, passed=passed, unsupported=unsupported, documents=documents)
+
+
+def _totals(slices: dict[str, dict[str, Share]], ranked: Collection[str]) -> dict[str, Any]:
     def mean(names: Collection[str], groups: Iterable[Share]) -> float | None:
         families = [share for name, share in slices["families"].items() if name in names]
         parts = headline_parts(families, list(groups), lambda share: share["tests"] > 0)

@@ -17,6 +17,7 @@ class UnitTests(Scorer):
     wording = ("unit_tests/explain",)
     imports = ("opb.unit_tests.score",)
     ranked_families = RANKED
+    counts_passes = True
     reads_layout = True
 
     def ranks(self, dataset: Dataset) -> bool:

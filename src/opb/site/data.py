@@ -24,7 +24,7 @@ from opb.analysis.verdicts import Verdicts, read_verdicts
 from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
-from opb.grading.grades import details_file
+from opb.grading.grades import read_details
 from opb.runs.outputs import Source
 from opb.runs.summary import UNIT_TESTS
 from opb.site.outputs import shown
@@ -105,8 +105,8 @@ class ReportData:
         if (run, row.page_id) in self.regraded:
             return self.regraded[run, row.page_id]
         with suppress(OSError, msgspec.DecodeError):  # which costs the report only the reasons
-            file = details_file(self.runs[run].folder.path / scorer, row.page_id)
-            return msgspec.json.Decoder(dict).decode_lines(file.read_bytes())
+            lines = read_details(self.runs[run].folder.path / scorer, row.page_id)
+            return msgspec.json.Decoder(dict).decode_lines(lines)
         return []
 
     @cached_property

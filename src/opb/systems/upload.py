@@ -2,7 +2,6 @@
 
 import atexit
 import base64
-import hashlib
 import io
 import math
 import re
@@ -17,9 +16,11 @@ from PIL import ExifTags, Image
 from opb import pages
 from opb.systems.failures import Transient
 from opb.util import parallel
+from opb.util.files import read_file
 
 PNG = "image/png"
 JPEG = "image/jpeg"
+SIGNATURES = {b"\x89PN": PNG, b"\xff\xd8\xff": JPEG}
 PATIENCE = 0.2  # seconds of waiting for pdfium, after which a worker process draws the page
 
 _drawing = threading.Semaphore(parallel.cores() + 1)  # more pictures at once would only fill the memory
@@ -76,15 +77,16 @@ def document(page: Path, limits: Limits) -> Upload:
 
 def image(page: Path, limits: Limits, dpi: float | None = None) -> Upload:
     """The page as a PNG or JPEG. A PDF is drawn at `dpi`, or else as large as the limits allow."""
-    if unchanged := _as_it_is(page, limits):
-        return unchanged
-    wanted = (hashlib.sha256(page.read_bytes()).digest(), limits, dpi)
+    wanted = (content := read_file(page), limits, dpi)
     if getattr(_last, "wanted", None) != wanted:
-        with _drawing:
-            picture = render(page, dpi=dpi) if dpi else render(page, long_edge=limits.long_edge)
-            _last.upload, _last.wanted = _within(limits, picture), wanted
+        _last.upload, _last.wanted = _as_it_is(content, limits) or _drawn(page, limits, dpi), wanted
     upload: Upload = _last.upload
     return upload
+
+
+def _drawn(page: Path, limits: Limits, dpi: float | None) -> Upload:
+    with _drawing:
+        return _within(limits, render(page, dpi=dpi) if dpi else render(page, long_edge=limits.long_edge))
 
 
 def render(page: Path, *, dpi: float = 200, long_edge: int | None = None) -> Image.Image:
@@ -145,15 +147,14 @@ def encode(picture: Image.Image, media_type: str = PNG) -> Upload:
     return Upload(file.getvalue(), media_type, picture.size)
 
 
-def _as_it_is(page: Path, limits: Limits) -> Upload | None:
+def _as_it_is(content: bytes, limits: Limits) -> Upload | None:
     """The file itself, if every system would see it as we do: no rotation to apply, no transparency, plain colours."""
-    media_type = pages.media_type(page)
-    if media_type not in (PNG, JPEG) or page.stat().st_size > limits.max_bytes:
+    media_type = SIGNATURES.get(content[:3])
+    if media_type is None or len(content) > limits.max_bytes:
         return None
-    with Image.open(page) as picture:
+    with Image.open(io.BytesIO(content), formats=("PNG", "JPEG")) as picture:
         plain = picture.mode in ("RGB", "L") and not picture.has_transparency_data
         # A PNG's getexif decodes all its pixels; its chunk's name is found much sooner.
-        content = page.read_bytes()
         may_turn = b"eXIf" in content or re.search("exif|xmp", str(list(picture.info)))
         upright = not may_turn or picture.getexif().get(ExifTags.Base.Orientation, 1) == 1
         fits = limits.fit(picture.size) == picture.size

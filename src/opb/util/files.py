@@ -14,19 +14,35 @@ from typing import Any
 import msgspec
 
 
-def write_atomic(path: Path, content: bytes, *, durable: bool = False) -> None:
-    """Replace a file in one step. `durable` waits for the disk, so that the content outlives a power cut."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+def read_file(path: Path | str) -> bytes:
+    """For small files by the thousand, where a `Path` and a buffer cost more than the reading."""
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.readall()
+
+
+def write_file(path: Path | str, content: bytes, *, durable: bool = False) -> None:
+    """`durable` waits for the disk, so that the content outlives a power cut."""
+    with open(path, "wb", buffering=0) as file:  # noqa: PTH123
+        rest = memoryview(content)
+        while rest:
+            rest = rest[file.write(rest) :]
+        if durable:
+            os.fsync(file.fileno())
+
+
+def write_atomic(path: Path | str, content: bytes, *, durable: bool = False) -> None:
+    """Replace a file in one step, and make its folder if need be."""
     draft = _draft_of(path)
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        draft.replace(path)
+        try:
+            write_file(draft, content, durable=durable)
+        except FileNotFoundError:
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            write_file(draft, content, durable=durable)
+        os.replace(draft, path)  # noqa: PTH105
     except OSError as error:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            Path(draft).unlink()
         raise OSError(error.errno, error.strerror, str(path)) from error
 
 
@@ -45,7 +61,7 @@ def replacing_folder(path: Path, is_ours: Callable[[str], object] = lambda name:
     The files under `path` whose names fail `is_ours` stay where they are.
     """
     path = path.resolve()
-    draft, old = _draft_of(path), _draft_of(path)
+    draft, old = Path(_draft_of(path)), Path(_draft_of(path))
     draft.mkdir(parents=True)
     try:
         yield draft
@@ -99,15 +115,15 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def link_or_copy(source: Path, target: Path) -> None:
+def link_or_copy(source: Path | str, target: Path | str) -> None:
     """For a file that is never written in place."""
     try:
-        target.hardlink_to(source)
+        os.link(source, target)
     except FileExistsError:
         pass
     except OSError:  # another disk
         shutil.copyfile(source, target)
 
 
-def _draft_of(path: Path) -> Path:
-    return path.with_name(f".{os.urandom(8).hex()}.tmp")
+def _draft_of(path: Path | str) -> str:
+    return os.path.join(os.path.split(path)[0], f".{os.urandom(8).hex()}.tmp")  # noqa: PTH118

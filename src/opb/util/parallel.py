@@ -1,5 +1,6 @@
 """Run work in other processes: this machine's cores, or a Dask cluster whose workers see the same files."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -58,6 +59,7 @@ def _quick_pool(count: int, task: Task) -> Executor:
 def _start_worker(parent: int, task: Task | None) -> None:
     global _task
     _task = task
+    gc.freeze()  # or a fork's collections would walk, and so copy, all of its parent's objects
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_IGN)

@@ -69,7 +69,7 @@ class Review:
         self.changes = 0  # how often the verdicts have changed
         self._rows = {row.page_id: row for row in self.data.rows}
         self._words = lru_cache(100)(lambda row: read_words(self.dataset.page_file(row)))
-        self._unsupported = cache(lambda run: read_inputs(run.grades).unsupported)
+        self._unsupported = cache(lambda run: frozenset(read_inputs(run.grades).unsupported))
 
         self._versions = cohort.dataset.gold_hashes(self.data.rows)  # of the gold that the verdicts are on
         current = self.dataset.gold_hashes(self.data.rows)

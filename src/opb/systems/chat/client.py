@@ -40,6 +40,7 @@ class ChatClient:
         self.billing = billing
         self.headers = headers or {}
         self.host = urlsplit(base_url).netloc
+        self._address = f"{base_url.rstrip('/')}/chat/completions"
         self._lock = threading.Lock()
         self._client: Any = None
 
@@ -70,6 +71,11 @@ class ChatClient:
     def _new_client(self) -> Any:
         import openai
 
+        class PlainClient(openai.OpenAI):
+            @property
+            def default_headers(self) -> dict[str, Any]:
+                return {name: value for name, value in super().default_headers.items() if name.lower() in PLAIN_HEADERS}
+
         def set_headers(request: Any) -> None:
             for name in set(request.headers) - PLAIN_HEADERS:
                 del request.headers[name]
@@ -84,7 +90,7 @@ class ChatClient:
 
         hooks: dict[str, Any] = {"request": [set_headers], "response": [stop_at_error]}
         transport = openai.DefaultHttpxClient(follow_redirects=False, event_hooks=hooks)
-        return openai.OpenAI(base_url=self.base_url, api_key="unused", max_retries=0, http_client=transport)
+        return PlainClient(base_url=self.base_url, api_key="unused", max_retries=0, http_client=transport)
 
     def _post(self, body: dict[str, Any], call: Call) -> http.Response:
         import httpx2
@@ -96,9 +102,7 @@ class ChatClient:
         deadline = time.monotonic() + seconds
         options = {"timeout": openai.Timeout(seconds, connect=min(seconds, http.CONNECT_SECONDS))}
         try:
-            raw = client.post(
-                "/chat/completions", cast_to=httpx2.Response, content=content, options=options, stream=True
-            )
+            raw = client.post(self._address, cast_to=httpx2.Response, content=content, options=options, stream=True)
             return http.receive(raw, deadline, self.billing, keys)
         except (openai.OpenAIError, httpx2.RequestError) as error:
             if error.args and isinstance(error.args[0], http.Response):
