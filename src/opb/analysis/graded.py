@@ -87,7 +87,8 @@ def bring_all_up_to_date(folders: Sequence[OutputFolder], datasets: Datasets) ->
             pages += len(folder.rows(datasets.of(folder)))
     is_shared = len(folders) >= 2 * cores() and pages >= PAGES_WORTH_SHARING
     work = partial(_summaries_of, folders, datasets, Workers(1) if is_shared else None)
-    found = map_chunks(work, range(len(folders)), Workers(None if is_shared else 1), size=1, worth_sharing=0)
+    workers, doing = (Workers(), "grading") if is_shared else (Workers(1), None)
+    found = map_chunks(work, range(len(folders)), workers, size=1, worth_sharing=0, doing=doing, unit="runs")
     return [
         each if isinstance(each, OpbError) else GradedRun(folder, datasets.of(folder) if each[0] else None, each[1])
         for folder, each in zip(folders, found, strict=True)

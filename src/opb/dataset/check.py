@@ -2,52 +2,74 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from typing import Any
+
+import msgspec
 
 from opb.dataset.dataset import Dataset
 from opb.dataset.manifest import Row
 from opb.errors import OpbError
 from opb.unit_tests.gold import MAX_TESTS, Test, check_tests
+from opb.util.parallel import map_chunks
 
-PAGES_AT_ONCE = 1_000  # enough to pay for a call to KaTeX, few enough to keep memory flat
+PAGES_AT_ONCE = 100  # enough to pay for a call to KaTeX
+WORTH_SHARING = 600
+
+
+class _Found(msgspec.Struct):
+    """In some rows."""
+
+    gold: list[str] = []
+    transcripts: list[str] = []
+    pages: list[str] = []
+    test_ids: dict[str, list[str]] = {}  # by page
+    left_out: set[str] = set()
 
 
 def problems(dataset: Dataset, rows: Sequence[Row], pages: Collection[str] | None = None) -> list[str]:
     """One line for each problem. Given `pages`, only the page files of those ids are opened."""
-    found = _gold_problems(dataset, rows)
+    to_open = set({row.doc_path: row.page_id for row in rows if pages is None or row.page_id in pages}.values())
+    work, total, page_of_test = partial(_check, dataset, to_open), _Found(), dict[str, str]()
+    gold_of = {row.page_id: row.gt_path for row in rows}
+    for found in map_chunks(work, rows, size=PAGES_AT_ONCE, worth_sharing=WORTH_SHARING, doing="checking"):
+        total.gold += found.gold
+        total.transcripts += found.transcripts
+        total.pages += found.pages
+        dataset.left_out |= found.left_out
+        for page_id, test_ids in found.test_ids.items():
+            for test_id in test_ids:
+                if (other := page_of_test.setdefault(test_id, page_id)) != page_id:
+                    file = dataset.files.path(gold_of[page_id])
+                    total.gold.append(f"{file}: duplicate test id {test_id!r}: page {other} has it too")
+    return list(dict.fromkeys(total.gold + total.transcripts + total.pages))
+
+
+def _check(dataset: Dataset, to_open: Collection[str], rows: Sequence[Row]) -> _Found:
+    found, tests_of = _Found(left_out=dataset.left_out), dict[Row, list[Test]]()
     for row in rows:
-        with _noted(found):
+        with _noted(found.gold):
+            tests_of[row] = _sound_tests(dataset, row, found.gold)
+        with _noted(found.transcripts):
             dataset.transcript(row)
-        with _noted(found):
+        with _noted(found.transcripts):
             dataset.expected_lines(row)
-    chosen = None if pages is None else set(pages)
-    found += _page_problems(dataset, [row for row in rows if chosen is None or row.page_id in chosen])
-    return list(dict.fromkeys(found))
+        if row.page_id in to_open:
+            from opb.pages import check_page  # loads pdfium and Pillow, which gold alone does not need
 
-
-def _gold_problems(dataset: Dataset, rows: Sequence[Row]) -> list[str]:
-    found: list[str] = []
-    page_of_test: dict[str, str] = {}
-    for start in range(0, len(rows), PAGES_AT_ONCE):
-        batch: dict[Row, list[Test]] = {}
-        for row in rows[start : start + PAGES_AT_ONCE]:
-            with _noted(found):
-                batch[row] = _sound_tests(dataset, row, found)
-        bad_latex = check_tests(chain(*batch.values()))
-        for row, tests in batch.items():
-            faults = [*_misfits(row, tests, page_of_test), *(check_tests(tests) if bad_latex else [])]
-            found += [f"{dataset.files.path(row.gt_path)}: {fault}" for fault in faults]
+            with _noted(found.pages):
+                check_page(dataset.page_file(row))
+    bad_latex = check_tests(chain(*tests_of.values()))
+    for row, tests in tests_of.items():
+        unlisted = sorted({test.output_type for test in tests} - set(row.outputs))
+        faults = [
+            f"has tests on {each}, but the manifest's outputs for page {row.page_id} leave it out" for each in unlisted
+        ]
+        faults += check_tests(tests) if bad_latex else []
+        found.gold += [f"{dataset.files.path(row.gt_path)}: {fault}" for fault in faults]
+        found.test_ids[row.page_id] = [test.id for test in tests]
     return found
-
-
-def _misfits(row: Row, tests: list[Test], page_of_test: dict[str, str]) -> Iterator[str]:
-    """What is wrong with tests that are sound in themselves."""
-    for output in sorted({test.output_type for test in tests} - set(row.outputs)):
-        yield f"has tests on {output}, but the manifest's outputs for page {row.page_id} leave it out"
-    for test in tests:
-        if page_of_test.setdefault(test.id, row.page_id) != row.page_id:
-            yield f"duplicate test id {test.id!r}: page {page_of_test[test.id]} has it too"
 
 
 def _sound_tests(dataset: Dataset, row: Row, found: list[str]) -> list[Test]:
@@ -62,16 +84,6 @@ def _sound_tests(dataset: Dataset, row: Row, found: list[str]) -> list[Test]:
             with _noted(found):
                 tests += dataset.parse(row, gold | {"tests": [test]})
     return tests
-
-
-def _page_problems(dataset: Dataset, rows: Sequence[Row]) -> list[str]:
-    found: list[str] = []
-    for row in {row.doc_path: row for row in rows}.values():
-        from opb.pages import check_page  # loads pdfium and Pillow, which gold alone does not need
-
-        with _noted(found):
-            check_page(dataset.page_file(row))
-    return found
 
 
 @contextmanager

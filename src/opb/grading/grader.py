@@ -126,7 +126,8 @@ class Grader:
                 importlib.import_module(module)
             work = bind(self._score, scorer, keys, reads, unsupported, draft.absolute())
             size = scorer.pages_at_once
-            for chunk in map_chunks(work, stale, self.workers, size=size, worth_sharing=4 * size):
+            doing = f"grading {self.run.name}"
+            for chunk in map_chunks(work, stale, self.workers, size=size, worth_sharing=4 * size, doing=doing):
                 graded |= chunk
             gives = self.run.gives or {output for page, _ in graded.values() for output in page.gives} or wanted
             if unsupported == wanted - gives:

@@ -147,14 +147,18 @@ def _ask_all(job: Job, asker: Asker, missing: Unanswered, writer: _Writer) -> No
     """Pages that have failed before go last, so that they hold up no others."""
     page_ids = sorted(filter(missing.pages.__contains__, job.keys), key=missing.tried.__contains__)
     shown: set[str] = set()
-    with progress(job.system.name, len(page_ids)) as advance:
+    failures = 0
+    with progress(job.system.name, len(page_ids)) as so_far:
+        so_far.show()  # the first page may take minutes
 
         def finished(page: PageToAsk, failed: Doubt | None) -> None:
+            nonlocal failures
             writer.write(page.page_id)
+            failures += failed is not None
             if failed and failed.traceback and failed.traceback not in shown and len(shown) < MOST_TRACEBACKS:
                 shown.add(failed.traceback)
                 warn(f"opb: the page {page.page_id} failed:\n{failed.traceback}")
             if not asker.stopping.is_set():
-                advance(failed is not None, asker.budget.spent)
+                so_far.advance(1, f"{failures} failed, ${asker.budget.spent:.2f} spent")
 
         ask_pages(asker, list(map(job.to_ask, page_ids)), _answered_page(job, asker.store, missing), finished)

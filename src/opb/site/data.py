@@ -172,7 +172,8 @@ class ReportData:
 
 def write_chunks(data: ReportData, folder: Path) -> None:
     parts = list(data.parts())
-    list(map_chunks(partial(_write, data, folder), parts, size=1, worth_sharing=WORTH_SHARING // len(data.rows) + 1))
+    work, enough = partial(_write, data, folder), WORTH_SHARING // len(data.rows) + 1
+    list(map_chunks(work, parts, size=1, worth_sharing=enough, doing="writing the report", unit="parts"))
 
 
 def script(name: str, value: Any) -> bytes:

@@ -95,7 +95,9 @@ def add_pictures(data: ReportData, folder: Path, seconds: float) -> tuple[dict[s
             print(f"The pictures are left out: {error}", file=sys.stderr)
             deadline = 0
     draw, tried = partial(_draw, data.dataset, deadline), 0
-    for count in map_chunks(draw, missing, size=4, worth_sharing=80):
+    for count in map_chunks(
+        draw, missing, size=4, worth_sharing=80, doing="drawing" * (seconds == math.inf), unit="pictures"
+    ):
         tried += count
         if not count:
             break

@@ -8,14 +8,15 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 
 import msgspec
 
 from opb.util.imports import needing_extra
+from opb.util.progress import progress
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -102,16 +103,30 @@ def map_chunks(
     *,
     size: int = 25,
     worth_sharing: int = 100,
+    doing: str | None = None,
+    unit: str = "pages",
 ) -> Iterator[R]:
-    """`function(chunk)` for chunks of `size` items, in order. Under `worth_sharing` items, no process is started."""
+    """`function(chunk)` for chunks of `size` items, in order. Under `worth_sharing` items, no process is started.
+
+    With `doing`, such as "grading", long work shows its progress.
+    """
     workers = workers or Workers()
     if workers.scheduler:
         size = max(size, len(items) // 200)  # a cluster is sent `function` with every chunk
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
+    count = workers.count or (1 if len(items) < worth_sharing else cores())
+    with progress(doing or "", len(items), unit) as so_far, closing(_map(function, chunks, workers, count)) as results:
+        for result, chunk in zip(results, chunks, strict=True):
+            if doing:
+                so_far.advance(len(chunk))
+            yield result
+
+
+def _map(function: Callable[[T], R], chunks: Sequence[T], workers: Workers, count: int) -> Generator[R, None, None]:
     if workers.scheduler:
         with cluster(workers.scheduler) as (pool, count):
             yield from _in_order(pool, count, function, chunks)
-    elif (count := workers.count or (1 if len(items) < worth_sharing else cores())) == 1:
+    elif count == 1:
         yield from map(function, chunks)
     else:
         count = min(count, len(chunks) or 1, cores())
