@@ -87,6 +87,16 @@ def test_of_two_that_score_alike_the_one_that_reads_the_scans_is_chosen(advise):
     assert said.startswith("Use reads. skips scores about the same, but read little or nothing on 7 of 7 scans.")
 
 
+def test_scans_that_defeat_every_parser_do_not_hide_the_one_that_reads_the_rest(advise):
+    def most(name):
+        return "" if name in ("scan0.png", "scan1.png", "scan2.png") else ALL if "scan" in name else HALF
+
+    use, said = advise({"skips": digital_only, "most": most})
+    assert use is None
+    assert said.startswith("Use most. skips scores about the same, but read little or nothing on 7 of 7 scans.")
+    assert "most read little or nothing on 3 of 7 scans" in said
+
+
 def test_it_is_said_when_no_parser_reads_the_scans(advise):
     use, said = advise(
         {

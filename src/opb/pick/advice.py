@@ -1,7 +1,7 @@
 """The recommendation, in plain sentences."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,10 +31,16 @@ class Advice:
         """The parser that scores highest, and those that the evidence does not separate from it."""
         return [self.found.lead.leader, *self.found.lead.rivals, *self.found.flattered_over]
 
+    @property
+    def _ways_to_read(self) -> list[Callable[[str], bool]]:
+        """Where some scans defeat every parser, as handwriting does, one that reads the rest is still the better."""
+        return [self.found.reads_scans, self.found.reads_most_scans]
+
     @cached_property
     def contenders(self) -> list[str]:
-        """Of those, the ones that read the scans, if any does."""
-        return list(filter(self.found.reads_scans, self.level)) or self.level
+        """Of those, the ones that read the scans, or else most of them, if any does."""
+        readers = (list(filter(reads, self.level)) for reads in self._ways_to_read)
+        return next(filter(None, readers), self.level)
 
     @property
     def first(self) -> str:
@@ -44,7 +50,8 @@ class Advice:
     def scan_reader(self) -> str | None:
         """The parser for the scans, if the first does not read them and another does."""
         best = self.found.best_on(self.found.scans & self.found.ranked)
-        return best if self.found.reads_scans(best) and not self.found.reads_scans(self.first) else None
+        is_better = (reads(best) and not reads(self.first) for reads in self._ways_to_read)
+        return best if any(is_better) else None
 
     @property
     def use(self) -> str | None:
@@ -59,7 +66,7 @@ class Advice:
 
     def _choice(self) -> Iterator[str]:
         found, first = self.found, self.first
-        if found.scans.all() and not found.reads_scans(first) and not self.scan_reader:
+        if found.scans.all() and not found.reads_most_scans(first) and not self.scan_reader:
             yield f"Use none of these parsers: your pages are scans, and none reads them. {self._get_a_reader()}"
             return
         if not found.lead.gaps:
@@ -69,7 +76,7 @@ class Advice:
             cheaper = "" if self._cheapest() == first else f", or {self._cheapest()}, which costs the least"
             yield f"If you must choose now, take {first}, which none of them outscores{cheaper}."
         else:
-            yield f"Use {first}." if found.reads_scans(first) else f"Use {first} for digital pages."
+            yield f"Use {first}." if found.reads_most_scans(first) else f"Use {first} for digital pages."
         for name in [name for name in self.level if name not in self.contenders][:1]:
             yield f"{name} scores about the same, but {self._unread(name)}."
         if self.scan_reader:

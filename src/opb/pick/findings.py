@@ -72,6 +72,9 @@ class Findings:
     def reads_scans(self, name: str) -> bool:
         return self.unread_scans(name) <= SKIPPED * self.pages(self.scans)
 
+    def reads_most_scans(self, name: str) -> bool:
+        return self.unread_scans(name) <= self.pages(self.scans) / 2
+
     def best_on(self, tests: Mask) -> str:
         return max(self.lead.scores, key=lambda name: self.share(name, tests) or 0)
 
