@@ -96,7 +96,9 @@ def open_pdf(path: Path) -> Iterator[pypdfium2.PdfDocument]:
             with closing(pypdfium2.PdfDocument(path)) as pdf:
                 yield pdf
     except pypdfium2.PdfiumError as error:
-        raise FileError(path, f"damaged or encrypted PDF: {error}") from error
+        is_locked = error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
+        cause = "locked: save a copy that opens without a password" if is_locked else f"damaged PDF: {error}"
+        raise FileError(path, cause.rstrip(".")) from error
 
 
 @contextmanager

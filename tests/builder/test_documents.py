@@ -39,6 +39,7 @@ def test_bad_files_are_named_and_the_rest_is_built(tmp_path):
     assert [row.document for row in made.rows] == ["good.pdf"]
     assert len(made.built.notes) == len(bad)
     assert all(name in made.notes for name in bad)
+    assert "locked.pdf: locked" in made.notes and "cut.pdf: damaged" in made.notes
 
 
 def test_a_damaged_page_costs_only_that_page(tmp_path):

@@ -43,8 +43,8 @@ class _WithStandIn(pypdfium2.PdfSysfontBase):  # type: ignore[misc]
         if table:  # 0 asks for the whole file
             return 0
         if buffer:
-            ctypes.memmove(buffer, STAND_IN.read_bytes(), min(size, STAND_IN.stat().st_size))
-        return STAND_IN.stat().st_size
+            ctypes.memmove(buffer, _stand_in(), min(size, len(_stand_in())))
+        return len(_stand_in())
 
     def GetFaceName(self, this: Any, font: int, buffer: Any, size: int) -> Any:
         if font != _HANDLE:
@@ -60,6 +60,11 @@ class _WithStandIn(pypdfium2.PdfSysfontBase):  # type: ignore[misc]
     def DeleteFont(self, this: Any, font: int) -> None:
         if font != _HANDLE:
             super().DeleteFont(this, font)
+
+
+@cache
+def _stand_in() -> bytes:
+    return STAND_IN.read_bytes()
 
 
 @cache
@@ -96,10 +101,11 @@ def lacking(page: pypdfium2.PdfPage) -> list[str]:
         return []
     lost: defaultdict[str, float] = defaultdict(float)  # by font, as a share of what is tolerated
     with closing(page.get_textpage()) as text:
+        handle = text.raw  # much quicker to pass than `text`
         for index in range(text.count_chars()):
-            code, unnamed = raw.FPDFText_GetUnicode(text, index), raw.FPDFText_HasUnicodeMapError(text, index)
+            code, unnamed = raw.FPDFText_GetUnicode(handle, index), raw.FPDFText_HasUnicodeMapError(handle, index)
             letter = code > 0xFF and (0xD800 <= code < 0xDC00 or chr(min(code, 0x10FFFF)).isalpha())
-            font = (letter or unnamed) and borrowed.get(bytes(raw.FPDFText_GetTextObject(text, index)))
+            font = (letter or unnamed) and borrowed.get(bytes(raw.FPDFText_GetTextObject(handle, index)))
             if not font:
                 continue
             left, bottom, right, top = text.get_charbox(index)
