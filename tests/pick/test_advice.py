@@ -48,15 +48,14 @@ def advise(folder, tmp_path):
         advice = Advice(Findings(cohort, rank(cohort), built), recipe or Recipe(), [], [], [])
         return advice.use, "\n".join(advice.sentences())
 
-    def credit_scans_to(derivation):
+    def change_scans(change):
         for row in built.rows:
             if row.page_id in built.scans:
                 tests = json.loads((dataset / row.gt_path).read_bytes())["tests"]
-                (dataset / row.gt_path).write_text(
-                    json.dumps({"tests": [t | {"derivation": derivation} for t in tests]})
-                )
+                (dataset / row.gt_path).write_text(json.dumps({"tests": change(tests)}))
 
-    advise.credit_scans_to = credit_scans_to
+    advise.change_scans = change_scans
+    advise.credit_scans_to = lambda maker: change_scans(lambda tests: [test | {"derivation": maker} for test in tests])
     return advise
 
 
@@ -95,6 +94,12 @@ def test_scans_that_defeat_every_parser_do_not_hide_the_one_that_reads_the_rest(
     assert use is None
     assert said.startswith("Use most. skips scores about the same, but read little or nothing on 7 of 7 scans.")
     assert "most read little or nothing on 3 of 7 scans" in said
+
+
+def test_a_parser_that_fails_the_tables_of_scans_has_still_read_them(advise):
+    cells = [{"test_type": "table_cell", "args": {"cell": {"text": f"Berth {number}"}}} for number in range(60)]
+    advise.change_scans(lambda tests: tests + [tests[0] | cell | {"id": tests[0]["id"] + str(cell)} for cell in cells])
+    assert "little or nothing" not in advise({"good": lambda name: ALL, "poor": lambda name: HALF})[1]
 
 
 def test_it_is_said_when_no_parser_reads_the_scans(advise):

@@ -9,11 +9,11 @@ from opb.analysis.bootstrap import Bootstrap, Gap
 from opb.analysis.field import Cohort
 from opb.analysis.leaderboard import Entry, Leaderboard
 from opb.analysis.verdicts import Mask
-from opb.builder.builder import WANT_TEXT, Built
+from opb.builder.builder import Built
 from opb.dataset import makers
 from opb.util.terminal import MISSING, dollars, percent
 
-HARDLY = 0.2  # of a page's tests
+HARDLY = 0.2  # of a page's tests of text; a parser that fails its tables may still have read it
 SKIPPED = 0.25  # the share of scans that a parser leaves unread, above which it is no parser for scans
 NEAR_THE_MAKERS = 0.75  # on the tests that another parser helped to make, where that one passes nearly all
 NOTABLE, FEWEST_TESTS = 0.05, 3  # a loss that is worth a sentence, as a share and in tests
@@ -64,7 +64,7 @@ class Findings:
 
     def unread_scans(self, name: str) -> int:
         """The scans on which it found hardly anything. It may read a stamp, or the hidden OCR layer of a few."""
-        wanted = self.scans & np.any([self.slice(f"type:{kind}") for kind in WANT_TEXT], axis=0)
+        wanted = self.scans & (self.slice("type:present") | self.slice("type:page_has_text"))
         pages = self.verdicts.page[wanted]
         asked, passed = np.bincount(pages), np.bincount(pages, self.verdicts.passed[self._run[name], wanted])
         return int(np.count_nonzero((asked > 0) & (passed <= HARDLY * asked)))
