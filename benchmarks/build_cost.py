@@ -6,6 +6,7 @@ It runs on one core and without OCR, so give it digital pages.
 """
 
 import argparse
+import itertools
 import os
 import subprocess
 import sys
@@ -40,16 +41,15 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         (source := Path(scratch, "source")).mkdir()
         subprocess.run([sys.executable, *sys.argv, "--write", source / "long.pdf"], check=True)
-        start, shown = time.process_time(), 0
+        start, counter = time.process_time(), itertools.count(1)
 
-        def progress(done, total):
-            nonlocal shown
-            if done >= shown + total / 5 or done == total:
-                shown, megabytes = done, psutil.Process().memory_info().rss / 1e6
-                seconds = (time.process_time() - start) / done
+        def measure(page, known):
+            """A source of no evidence, which is shown each page."""
+            if (done := next(counter)) % max(1, args.pages // 5) == 0:
+                seconds, megabytes = (time.process_time() - start) / done, psutil.Process().memory_info().rss / 1e6
                 print(f"{done:6,} pages: {seconds:.3f} CPU s a page, {megabytes:.0f} MB", flush=True)
 
-        build(source, Path(scratch, "dataset"), progress, usual_sources(None))
+        build(source, Path(scratch, "dataset"), [*usual_sources(None), measure])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Build or rebuild a dataset, a few pages at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -23,6 +23,7 @@ from opb.unit_tests.gold import parse_tests
 from opb.util.files import write_atomic
 from opb.util.hashing import digest
 from opb.util.parallel import map_chunks
+from opb.util.progress import progress
 
 PART = 25  # pages. pdfium keeps all that it has read of an open document, so a long one is opened again for each part.
 WANT_TEXT = ("present", "table_cell", "page_has_text")  # the derived tests that an empty output is sure to fail
@@ -76,14 +77,13 @@ def usual_sources(languages: str | None = "eng", teacher: Source | None = None) 
 def build(
     source: Path,
     out: Path,
-    progress: Callable[[int, int], None] = lambda done, total: None,
     sources: Sequence[Source] | None = None,
     *,
     sample: int | None = None,
     scans: bool = False,
     layout: bool = True,
 ) -> Built:
-    """Take all pages, or a `sample` of so many. `progress` is told how many are done, and of how many."""
+    """Take all pages, or a `sample` of so many."""
     if not source.is_dir():
         raise OpbError(f"{source}: not a folder")
     if out.exists() and not (out / edits.RECORDS).is_dir() and any(not p.name.startswith(".") for p in out.iterdir()):
@@ -100,19 +100,19 @@ def build(
         for document, numbers in (_sample(wholes, sample) if sample else wholes)
         for start in range(0, len(numbers), PART)
     ]
-    done, total = 0, sum(len(part.numbers) for part in parts)
+    total = sum(len(part.numbers) for part in parts)
     outputs = ("html", "blocks") if layout else ("html",)
     plan = _Plan(out, usual_sources() if sources is None else sources, scans, outputs)
     work = map_chunks(partial(_add_parts, plan), parts, size=1, worth_sharing=2 if total >= 20 else total + 1)
-    for part, added in zip(parts, work, strict=True):
-        built.rows += added.rows
-        built.counts += added.counts
-        built.tests += added.tests
-        built.bases |= added.bases
-        built.scans |= added.scans
-        built.notes += added.notes
-        done += len(part.numbers)
-        progress(done, total)
+    with progress("deriving tests", total) as so_far:
+        for part, added in zip(parts, work, strict=True):
+            built.rows += added.rows
+            built.counts += added.counts
+            built.tests += added.tests
+            built.bases |= added.bases
+            built.scans |= added.scans
+            built.notes += added.notes
+            so_far.advance(len(part.numbers))
     built.notes = list(dict.fromkeys(built.notes))
     if not built.rows:
         raise OpbError("\n".join([*built.notes, f"{source}: holds no PDF or image that can be read"]))

@@ -1,9 +1,5 @@
-"""Build a dataset as the user asked for it, and show progress."""
+"""Build a dataset as the user asked for it."""
 
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +8,6 @@ from opb.builder.builder import Built, build, usual_sources
 from opb.builder.source import Source
 from opb.errors import OpbError
 from opb.systems.local.tesseract import language_folder
-from opb.util.progress import SECONDS_BETWEEN_LINES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,26 +27,5 @@ class Recipe:
 def build_dataset(source: Path, out: Path, recipe: Recipe, teacher: Source | None = None) -> Built:
     if recipe.languages != Recipe.languages and not ocr_agreement.missing():
         language_folder("--languages", recipe.languages)
-    with _progress() as advance:
-        sources = usual_sources(recipe.languages if recipe.ocr else None, teacher)
-        return build(source, out, advance, sources, sample=recipe.pages, scans=recipe.scans, layout=recipe.layout)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and now and then a line elsewhere."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    printed = time.monotonic()
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task("Deriving tests", total=None)
-
-        def advance(done: int, total: int) -> None:
-            nonlocal printed
-            bar.update(task, completed=done, total=total)
-            if bar.disable and time.monotonic() - printed > SECONDS_BETWEEN_LINES:
-                print(f"deriving tests: {done}/{total} pages", file=sys.stderr)
-                printed = time.monotonic()
-
-        yield advance
+    sources = usual_sources(recipe.languages if recipe.ocr else None, teacher)
+    return build(source, out, sources, sample=recipe.pages, scans=recipe.scans, layout=recipe.layout)
