@@ -9,4 +9,3 @@ image: {long_edge: 2048}
 body: {max_tokens: 15000, repetition_penalty: 1.0}
 grammar:
   reader: markdown
-  rewrite: [['</?(?:page_number|watermark|signature)>', '']]

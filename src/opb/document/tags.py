@@ -18,7 +18,7 @@ KNOWN = (BLOCK_TAGS | NEED_NO_END) | _names(
     "s samp script select small span strike strong style sub sup svg template textarea time title tt u var"
 )
 # Models' own tags for what is not printed: one that stands alone, and a pair around a picture's description.
-UNPRINTED = _names("page_break pagebreak image tbc")
+UNPRINTED = _names("page_break pagebreak page_number watermark image tbc")
 DESCRIPTION = re.compile(
     r"<(img|image|description|(?:image|img|figure|picture|chart)[_-]desc(?:ription)?)(?: [^<>]*+)?>"
     r"((?:[^<]++|<(?!/?\1\b))*+)</\1>"
