@@ -18,6 +18,8 @@ from pipeline.support import TEXT, Shell, as_set, completion, stages_run, wait_u
 
 from opb.config import loader as config
 from opb.config import stamp
+from opb.errors import OpbError
+from opb.pipeline.known_runs import in_results
 from opb.util import paths
 
 posix = pytest.mark.skipif(os.name != "posix", reason="signals a process group")
@@ -325,3 +327,13 @@ def test_a_workspace_of_the_first_release_is_migrated(workspace, opb, monkeypatc
     assert "my own note" in Path("dvc.yaml").read_text()
     assert Path("requirements.txt").read_text().startswith("numpy\nopb")
     assert "up to date" in opb("migrate")
+
+
+@pytest.mark.parametrize("content", ["", "<<<<<<< HEAD\nouts:\n=======\n", "outs: []\n"])
+def test_a_damaged_shared_run_is_named_and_never_passed_over(opb, content):
+    Path("results").mkdir()
+    Path("results/weights.zip.dvc").write_text(content)  # the user's own
+    assert in_results() == []
+    Path("results/pdfium-4629931c-fa807f.zip.dvc").write_text(content)
+    with pytest.raises(OpbError, match=r"results/pdfium-4629931c-fa807f\.zip\.dvc: damaged"):
+        in_results()

@@ -26,6 +26,7 @@ ARCHIVE = "run.zip"
 SETTINGS = "settings.json"
 RUN_CACHE = "the run cache"
 _CURRENT = "runs/current/"
+_NAMED_BY_OPB = re.compile(r".*-[0-9a-f]{8}-[0-9a-f]{6}\.zip\.dvc")
 _PREDICT_STAGE = re.compile(rb"^  predict:\r?\n(?:(?:   .*|\r?)\n)*", re.MULTILINE)
 
 
@@ -90,9 +91,14 @@ def in_history(mentioning: str = "") -> list[SharedRun]:
 
 def in_results() -> list[SharedRun]:
     """The runs that the workspace shares."""
-    files = sorted((paths.live_workspace() / RESULTS).glob("*.dvc"))
-    runs = (_parse(Version("", file.name, file.read_bytes()), f"{RESULTS}/{file.name}") for file in files)
-    return [msgspec.structs.replace(run, is_tip=True) for run in runs if run]
+    runs = []
+    for file in sorted((paths.live_workspace() / RESULTS).glob("*.dvc")):
+        where = f"{RESULTS}/{file.name}"
+        if run := _parse(Version("", file.name, file.read_bytes()), where):
+            runs.append(msgspec.structs.replace(run, is_tip=True))
+        elif _NAMED_BY_OPB.fullmatch(file.name):
+            raise OpbError(f"{where}: damaged, as by a merge conflict or an edit: restore it with git, or delete it")
+    return runs
 
 
 def at_commit(commit: str, where: str) -> tuple[SharedRun | None, list[SharedRun]]:
