@@ -110,12 +110,20 @@ def _hydra_override(override: str) -> str:
     if (group := key.lstrip("+")) in conf_files.preset_groups():
         if not value.startswith("[") and value not in ["null", *conf_files.names(group)]:
             raise conf_files.unknown(group, value, conf_files.names(group))
+        if group not in Config.__struct_fields__ and (file := conf_files.choices(group).get(value)):
+            _check_header(file)
         has_default = any(group in entry for entry in conf_files.root()["defaults"] if isinstance(entry, dict))
         return f"{group}={value}" if has_default else f"+{group}={value}"
     is_path = key.endswith(("path", "manifest")) and value != "null"
     is_plain = re.fullmatch(r"[\w.+-]*", value, re.ASCII) and not is_path
     is_hydra = value.startswith(("[", "{", "'", '"')) or re.fullmatch(r"\$\{[^{}]*\}", value)
     return f"++{key.lstrip('+')}={value if is_plain or is_hydra else _quoted(value)}"
+
+
+def _check_header(preset: Path) -> None:
+    """Hydra reads the line only at the very top, and else files the settings under the folder's name."""
+    if not re.match(r"\s*#\s*@package\b", preset.read_text("utf-8-sig", "replace")):
+        raise OpbError(f"{preset}: its first line must be `# @package _global_`, above any comment or `---`")
 
 
 def _quoted(text: str) -> str:
