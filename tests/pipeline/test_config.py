@@ -146,8 +146,10 @@ def test_a_faulty_system_file_is_named(opb, file, content, message):
     assert message in error
 
 
-@pytest.mark.parametrize("start", ["", "# Every night\n# @package _global_\n", "---\n# @package _global_\n"])
+@pytest.mark.parametrize(
+    "start", ["", "# Every night\n# @package _global_\n", "---\n# @package _global_\n", "\ufeff# @package _global_\n"]
+)
 def test_a_preset_without_its_first_line_is_told_what_it_lacks(opb, start):
     Path("conf/experiment").mkdir(parents=True)
-    Path("conf/experiment/nightly.yaml").write_text(f"{start}workers: 2\n")
+    Path("conf/experiment/nightly.yaml").write_text(f"{start}workers: 2\n", encoding="utf-8")
     assert "nightly.yaml: its first line must be `# @package _global_`" in opb("run", "+experiment=nightly", fails=True)

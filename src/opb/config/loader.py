@@ -122,8 +122,8 @@ def _hydra_override(override: str) -> str:
 
 def _check_header(preset: Path) -> None:
     """Hydra reads the line only at the very top, and else files the settings under the folder's name."""
-    if not re.match(r"\s*#\s*@package\b", preset.read_text("utf-8-sig", "replace")):
-        raise OpbError(f"{preset}: its first line must be `# @package _global_`, above any comment or `---`")
+    if not re.match(r"\s*#\s*@package\b", preset.read_text("utf-8", "replace")):
+        raise OpbError(f"{preset}: its first line must be `# @package _global_`, with no comment, `---` or BOM before")
 
 
 def _quoted(text: str) -> str:
