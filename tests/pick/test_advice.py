@@ -119,7 +119,19 @@ def test_a_narrow_lead_is_no_verdict_and_says_what_would_settle_it(advise):
     )
     assert use is None
     assert said.startswith("There is no clear winner: the evidence cannot separate a and b.")
-    assert "documents would separate a and b: add documents" in said
+    assert "documents would separate a and b, if the gap holds: add documents" in said
+
+
+def test_a_tie_with_a_wide_interval_asks_for_more_documents(advise):
+    _, said = advise({"a": lambda name: "" if "01" in name else ALL, "b": lambda name: "" if "02" in name else ALL})
+    assert "documents would show whether a and b are within 5 points of each other" in said
+
+
+def test_it_is_said_when_half_of_the_score_rests_on_one_document(advise):
+    cell = {"test_type": "table_cell", "args": {"cell": {"text": "Berth 4"}}}
+    advise.change_scans(lambda tests: [tests[0] | cell, *tests[1:]] if "scan0" in tests[0]["id"] else tests)
+    _, said = advise({"good": lambda name: ALL, "poor": lambda name: HALF})
+    assert "The tests of tables make half of each score, but come from only 1 document." in said
 
 
 def test_more_pages_are_not_advised_for_equal_parsers(advise):

@@ -8,7 +8,7 @@ from functools import cached_property
 from opb.analysis.leads import listed
 from opb.builder import ink, ocr_agreement
 from opb.pick.building import Recipe
-from opb.pick.findings import Findings
+from opb.pick.findings import NOTABLE, Findings
 from opb.util.terminal import dollars, percent
 
 MOST_LOSSES = 2
@@ -38,9 +38,10 @@ class Advice:
 
     @cached_property
     def contenders(self) -> list[str]:
-        """Of those, the ones that read the scans, or else most of them, if any does."""
+        """Of those, the ones that read the scans, if any does. Layout breaks the tie, if all of them give boxes."""
         readers = (list(filter(reads, self.level)) for reads in self._ways_to_read)
-        return next(filter(None, readers), self.level)
+        names, fullest = next(filter(None, readers), self.level), self.found.board.leads[-1].scores
+        return [name for name in fullest if name in names] if fullest.keys() >= set(names) else names
 
     @property
     def first(self) -> str:
@@ -74,7 +75,9 @@ class Advice:
         elif len(self.contenders) > 1:
             yield f"There is no clear winner: the evidence cannot separate {listed(self.contenders)}."
             cheaper = "" if self._cheapest() == first else f", or {self._cheapest()}, which costs the least"
-            yield f"If you must choose now, take {first}, which none of them outscores{cheaper}."
+            by_layout = first != next(name for name in self.level if name in self.contenders)
+            why = "is ahead once layout counts" if by_layout else "none of them outscores"
+            yield f"If you must choose now, take {first}, which {why}{cheaper}."
         else:
             yield f"Use {first}." if found.reads_most_scans(first) else f"Use {first} for digital pages."
         for name in [name for name in self.level if name not in self.contenders][:1]:
@@ -118,7 +121,8 @@ class Advice:
             yield f"No other parser beats {leader} by 5 points on any kind of test."
         tables = found.slice("family:tables") & ~found.scans
         if tables.any() and (best := found.share(found.best_on(tables), tables) or 0) < POOR:
-            yield f"No parser did well on tables: the best passed {best:.0%} of those tests."
+            pages = _count(found.pages(tables), "page")
+            yield f"No parser did well on tables: the best passed {best:.0%} of the tests on {pages}."
         empty = found.entries[leader].empty
         if empty > (0 if found.reads_scans(leader) else found.unread_scans(leader)) + found.built.counts["untested"]:
             yield f"{leader} returned nothing on {empty:,} of {_count(found.board.pages, 'page')}."
@@ -142,6 +146,11 @@ class Advice:
         bases = listed([f"{words} on {_count(count, 'page')}" for count, words in built.evidence()], most=9)
         yield f"This rests on {_count(score.tests, 'test')} in {_count(score.documents, 'document')}{sample}."
         yield f"They come from {bases}."
+        for family in self.found.board.families:
+            documents = self.found.documents(self.found.slice(f"family:{family}") & self.found.ranked)
+            if 0 < documents < min(FEW_DOCUMENTS, score.documents / 2):
+                share, few = "half" if len(self.found.parts) == 2 else "a third", _count(documents, "document")
+                yield f"The tests of {family} make {share} of each score, but come from only {few}."
         if any(entry.made_tests and not entry.is_teacher for entry in self.found.board.systems):
             yield "★ marks a parser whose OCR engine helped to make tests, which it passes more easily."
         if self.recipe.teacher:
@@ -191,10 +200,14 @@ class Advice:
             yield f"{pair} pass and fail the same tests. To separate them, try {evidence}."
             return
         # An interval narrows with the root of the number of documents.
-        needed = gap.documents * ((gap.gap - gap.low) / gap.gap) ** 2 if gap.gap > 1e-9 else math.inf
-        if gap.documents < FEW_DOCUMENTS or needed > OUT_OF_REACH:
-            needed = 4 * FEW_DOCUMENTS if gap.documents < FEW_DOCUMENTS else 0
-        if not needed:
+        margin, outcome = gap.gap - gap.low, f"separate {pair}, if the gap holds"
+        needed = gap.documents * (margin / gap.gap) ** 2 if gap.gap > 1e-9 else math.inf
+        if gap.documents < FEW_DOCUMENTS:
+            needed = 4 * FEW_DOCUMENTS
+        elif needed > OUT_OF_REACH and margin > NOTABLE:
+            needed = gap.documents * (margin / NOTABLE) ** 2
+            outcome = f"show whether {pair} are within 5 points of each other"
+        elif needed > OUT_OF_REACH:
             yield f"{pair} are so close that more pages would hardly separate them. Try {evidence}."
             return
         needed = math.ceil(max(needed, 1.5 * gap.documents) / 10) * 10
@@ -204,7 +217,7 @@ class Advice:
             how = f"the folder has {found.built.documents:,}, so run again with --all, or add more"
         else:
             how = "add documents to the folder, since the pages of one count as one"
-        yield f"If the gap holds, about {needed:,} documents would separate {pair}: {how}. Or try {evidence}."
+        yield f"About {needed:,} documents would {outcome}: {how}. Or try {evidence}."
 
     def _unused_pages(self) -> int:
         built = self.found.built

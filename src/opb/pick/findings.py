@@ -58,6 +58,9 @@ class Findings:
     def pages(self, tests: Mask) -> int:
         return len(np.unique(self.verdicts.page[tests]))
 
+    def documents(self, tests: Mask) -> int:
+        return len(np.unique(self.verdicts.document[tests]))
+
     def share(self, name: str, tests: Mask) -> float | None:
         taken = tests & self.verdicts.counted[self._run[name]]
         return float(self.verdicts.passed[self._run[name], taken].mean()) if taken.any() else None
