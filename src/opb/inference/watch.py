@@ -3,6 +3,7 @@
 import hashlib
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -20,6 +21,7 @@ from opb.util.files import write_atomic
 from opb.util.hashing import digest, file_sha256
 
 TAIL_BYTES = 4096
+SHARE_OF_TIME = 0.05  # for looking at the files in folders, which may be thousands
 
 # The first two are never the parser's own output, and the last often is.
 Kind = Literal["code", "weights", "named", "in_folder"]
@@ -59,6 +61,8 @@ class Watch:
         self.version = digest(self.snapshot, str(Path.cwd()))
         self._saved_as: Path | None = None
         self._has_run = False
+        self._able_to_stop_a_run = {name for name, seen in files.items() if seen.kind != "in_folder"}
+        self._next_look_at_all = 0.0
         self._lock = threading.Lock()
 
     def add_setting(self, value: object) -> None:
@@ -83,8 +87,12 @@ class Watch:
         """Call it after each page. Other files than code and weights may turn out to be the parser's own output:
         those in a folder whenever they change, and any that change while the first page is parsed."""
         with self._lock:
-            files = self.snapshot.files
-            touched = {name: seen for name, seen in files.items() if _times(name) != seen.times}
+            files, started = self.snapshot.files, time.monotonic()
+            looks_at_all = started >= self._next_look_at_all
+            names = files if looks_at_all else files.keys() & self._able_to_stop_a_run
+            touched = {name: files[name] for name in names if _times(name) != files[name].times}
+            if looks_at_all:
+                self._next_look_at_all = started + (time.monotonic() - started) / SHARE_OF_TIME
             outputs = ("in_folder",) if self._has_run else ("in_folder", "named")
             written = [name for name, seen in touched.items() if seen.kind in outputs]
             for name in written:
