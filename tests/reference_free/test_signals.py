@@ -120,3 +120,9 @@ def test_formulas_columns_of_prose_and_screenshots_are_no_tables():
     assert tables.find(cells([["a = b", "x", "∑ y"], ["c ≤ d", "z", "√2"], ["e = f", "w", "n"]])) == []
     assert tables.find(cells([PROSE[:3], PROSE[1:], PROSE[:3]])) == []
     assert tables.find(cells(FLEET, in_picture=True)) == []
+
+
+@pytest.mark.parametrize(("across", "down", "is_table"), [(450, 25, True), (410, 21, False), (450, 50, False)])
+def test_words_that_fill_their_room_or_stand_far_apart_are_no_table(across, down, is_table):
+    words = [line(f"entry {x}{y}", across * x, down * y) for x in range(3) for y in range(4)]
+    assert bool(tables.find(words)) == is_table

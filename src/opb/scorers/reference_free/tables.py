@@ -92,10 +92,22 @@ def find(lines: list[Line]) -> list[list[Line]]:
         for table in np.unique(table_of[plain])
         if np.mean(plain[table_of == table]) > 0.4
     ]
-    return [table for table in tables if len(table) >= LEAST_CELLS and not _is_pictured(table)]
+    tables = [table for table in tables if len(table) >= LEAST_CELLS and not _is_pictured(table)]
+    return [table for table in tables if _is_spaced_as_a_table(table, lines)]
+
+
+def _is_spaced_as_a_table(table: list[Line], lines: list[Line]) -> bool:
+    """Running text that was read in pieces fills its room, and the boxes of a diagram stand far apart."""
+    own, boxes = (np.array([line.box for line in some]).round().astype(int) for some in (table, lines))
+    corner = own[:, :2].min(axis=0)
+    written = np.zeros((own[:, 2:].max(axis=0) - corner + 1)[::-1], bool)
+    for left, top, right, bottom in (boxes - np.tile(corner, 2)).clip(0):
+        written[top:bottom, left:right] = True
+    has_amounts = 3 * sum(bool(_AMOUNT.fullmatch(line.text)) for line in table) > len(table)
+    return bool((has_amounts or written.mean() < 0.8) and written.any(axis=1).mean() > 0.6)
 
 
 def _is_pictured(table: list[Line]) -> bool:
     """Whether it is part of a screenshot or a chart. A shaded table looks like one, but has many unlike amounts."""
     amounts = {line.text for line in table if _AMOUNT.fullmatch(line.text) and len(line.letters.strip("0")) > 1}
-    return 2 * sum(line.in_picture for line in table) > len(table) and len(amounts) < max(12, len(table) / 3)
+    return 2 * sum(line.in_picture for line in table) >= len(table) and len(amounts) < max(12, len(table) / 3)
