@@ -15,7 +15,7 @@ from opb.unit_tests.gold import MAX_TESTS, Test, check_tests
 from opb.util.parallel import map_chunks
 
 PAGES_AT_ONCE = 100  # enough to pay for a call to KaTeX
-WORTH_SHARING = 600
+WORTH_SHARING = 100  # as in grading, whose workers start sooner if KaTeX has never run in this process
 
 
 class _Found(msgspec.Struct):
