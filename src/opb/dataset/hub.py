@@ -19,6 +19,7 @@ from opb.dataset.files import Folder
 from opb.errors import OpbError
 from opb.util.hashing import digest, file_sha256, save_to_cache
 from opb.util.paths import cache_dir
+from opb.util.progress import progress
 
 DOWNLOADS_AT_ONCE = 8
 TRIES = 7
@@ -61,18 +62,14 @@ class Hub(Folder):
         if not missing:
             return
         from huggingface_hub.utils.tqdm import disable_progress_bars
-        from rich.console import Console
-        from rich.progress import track
 
         disable_progress_bars()
         if len(missing) > 1:
             print(f"Downloading {len(missing):,} files of {self.repo}", file=sys.stderr)
-        console = Console(stderr=True)
-        with ThreadPoolExecutor(DOWNLOADS_AT_ONCE) as pool:
+        with ThreadPoolExecutor(DOWNLOADS_AT_ONCE) as pool, progress("downloading", len(missing), "files") as so_far:
             try:
-                done = pool.map(self._download_file, missing)
-                hidden = len(missing) == 1 or not console.is_terminal
-                list(track(done, "", total=len(missing), console=console, transient=True, disable=hidden))
+                for _ in pool.map(self._download_file, missing):
+                    so_far.advance()
             finally:
                 pool.shutdown(cancel_futures=True)
 
