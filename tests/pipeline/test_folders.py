@@ -149,3 +149,13 @@ def test_a_link_may_lead_into_dvcs_cache_and_nowhere_else(tmp_path):
     for link in ("alike", "beside"):
         with pytest.raises(OpbError, match="leaves the dataset"):
             Folder(root).path(link)
+
+
+def test_another_scorers_grades_go_to_the_kept_run_and_not_among_dvcs_outs(opb, paid, dataset):
+    Path("dvc.yaml").write_text("cmd: python -m opb.predict")
+    (dataset / "transcripts").mkdir()
+    (dataset / "transcripts/p0.txt").write_text("harbour dues paid")
+    opb("run", *paid, "scorers=[unit_tests]")
+    (kept,) = Path("runs").glob("gemini-*")
+    assert str(kept) in opb("grade", "runs/current", "--scorer", "transcript")
+    assert (kept / "transcript/summary.json").exists() and not Path("runs/current/transcript").exists()

@@ -8,8 +8,10 @@ from opb.dataset.manifest import import_pyarrow_alone
 from opb.errors import OpbError
 from opb.grading.ensure import ensure_graded
 from opb.grading.result import print_result
-from opb.runs.opening import open_folder
+from opb.runs.folder import OutputFolder
+from opb.runs.opening import CURRENT, open_folder
 from opb.runs.prediction_files import PredictionFolder
+from opb.runs.run import Run
 from opb.runs.summary import UNIT_TESTS
 from opb.scorers.catalog import BUILT_IN, load_scorer
 from opb.util.parallel import Workers
@@ -42,6 +44,8 @@ def run(args: argparse.Namespace) -> None:
     if args.scorer is None:
         import_pyarrow_alone()
     folder = open_folder(args.run)
+    if {*(args.scorer or ())} - {UNIT_TESTS} and args.run.name == CURRENT:
+        folder = _kept_if_dvcs(folder)
     if args.box_scale:
         if not isinstance(folder, PredictionFolder):
             raise OpbError(f"--box-scale is for folders of predictions, and {args.run} is a run that opb made")
@@ -55,3 +59,14 @@ def run(args: argparse.Namespace) -> None:
         if not scorer.ranked_families and not summaries[scorer.name]["pages"]:
             raise OpbError(f"{scorer.target} found no page of {dataset.source} that it can score")
     print_result(folder.path, summaries)
+
+
+def _kept_if_dvcs(folder: OutputFolder) -> OutputFolder:
+    """In DVC's runs/current, another scorer's grades would outlast a checkout of other answers."""
+    from opb.pipeline.current import is_dvcs  # slow to import
+    from opb.pipeline.keeping import keep
+
+    if not (isinstance(folder, Run) and folder.settings.answers and is_dvcs(folder.path)):
+        return folder
+    keep(folder, kept := folder.path.with_name(folder.name))
+    return open_folder(kept)
