@@ -15,6 +15,7 @@ MOST_LOSSES = 2
 POOR = 0.7  # a share of table tests below which even the best parser needs a warning
 FEW_DOCUMENTS = 6  # fewer can all lean one way by chance
 OUT_OF_REACH = 5_000  # documents
+LEAST_SAVING = 0.01  # dollars for 1,000 pages
 ENGINES = {"rapidocr": "opb's extra `rapidocr`", "tesseract": "the program Tesseract"}
 
 
@@ -99,11 +100,12 @@ class Advice:
         return f"{free}, or add a parser with strong OCR, as with --also mistral."
 
     def _cheapest(self) -> str:
-        """The first contender, unless another costs less than half as much."""
+        """The first contender, unless another costs less than half as much, and the saving is worth having."""
         prices = {name: self.found.entries[name].usd_per_1000_pages for name in self.contenders}
         known = {name: price for name, price in prices.items() if price is not None}
         cheapest = min(known, key=known.__getitem__, default=self.first)
-        return cheapest if self.first in known and 2 * known[cheapest] < known[self.first] else self.first
+        is_saving = known.get(self.first, 0) > 2 * known.get(cheapest, 0) + LEAST_SAVING
+        return cheapest if is_saving else self.first
 
     def _lead(self) -> Iterator[str]:
         yield from self.found.board.statement
