@@ -23,6 +23,7 @@ Credits = NDArray[Any]  # for each test: whether it is passed, or a share from 0
 KINDS = {"tag": "tags", "suite": "suite", "type": "test_type", "derivation": "derivation", "family": "family"}
 NOT_ENGLISH = "not_english"
 HARD = ("handwriting", "math", "table", "form", "multi_column", "tiny", "rotated", "degraded", NOT_ENGLISH)
+_REPEATING = ["suite", "document", "group", "test_type", "family", "output_type", "derivation", "result"]
 _LANGUAGE = re.compile(r"[a-z]{3}")
 
 
@@ -134,7 +135,7 @@ def _read(grades: Path, columns: list[str]) -> pyarrow.Table:
     if not file.is_file():
         raise OpbError(f"{grades.parent} has no verdicts: run `opb grade {grades.parent} --dataset DATASET`")
     try:
-        return pyarrow.parquet.ParquetFile(file).read(columns, use_threads=False)
+        return pyarrow.parquet.ParquetFile(file, read_dictionary=_REPEATING).read(columns, use_threads=False)
     except (pyarrow.ArrowException, OSError) as error:
         raise OpbError(f"{file}: damaged ({str(error).strip()}): delete {file.parent} and grade again") from error
 

@@ -15,6 +15,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+import pyarrow
 from numpy.typing import NDArray
 
 from opb.analysis.field import Cohort
@@ -57,8 +58,9 @@ class ReportData:
         self._order = np.argsort(pages, kind="stable")
         self._page_of = pages[self._order]
         self._firsts = np.searchsorted(self._page_of, range(len(self.rows) + 1)).tolist()
-        keys = [(scorer, test) for scorer, v in self.verdicts.items() for test in v.table["test_id"].to_pylist()]
-        self._keys = [keys[test] for test in self._order.tolist()]
+        ids = pyarrow.concat_arrays([v.table["test_id"].combine_chunks() for v in all_verdicts])
+        self._ids = ids.take(self._order)  # as Python's strings they would be most of a report's memory
+        self._scorers = self._in_order([np.array([name], object).repeat(len(v.table)) for name, v in self.verdicts.items()])
         self._passed = self._in_order([v.passed for v in all_verdicts])
         self._counted = self._in_order([v.counted for v in all_verdicts])
 
@@ -139,17 +141,22 @@ class ReportData:
                 for name, mask in named.items():
                     masks[f"{kind}:{name}"][place] = mask
         yield from ((name, self._in_order(parts)) for name, parts in masks.items())
-        reviewed = np.zeros(len(self._keys), bool)
+        reviewed = np.zeros(len(self._ids), bool)
         for page, row in enumerate(self.rows):
             if ids := self.reviewed.get(row.page_id):
-                reviewed[self._span(page)] = [test in ids for _, test in self._keys[self._span(page)]]
+                reviewed[self._span(page)] = [test in ids for _, test in self._keys(page)]
         yield f"review:{REVIEWED}", reviewed
 
     def _span(self, page: int) -> slice:
         return slice(self._firsts[page], self._firsts[page + 1])
 
+    def _keys(self, page: int) -> list[tuple[str, str]]:
+        """The scorer and the id of each of a page's tests."""
+        span = self._span(page)
+        return list(zip(self._scorers[span], self._ids[span].to_pylist(), strict=True))
+
     def _tests(self, page: int) -> list[Json]:
-        row, keys = self.rows[page], self._keys[self._span(page)]
+        row, keys = self.rows[page], self._keys(page)
         gold = _described(self.dataset, row) if self.dataset and keys else {}
         official = self.lines(0, self.scorer, row) if self.scorer != UNIT_TESTS else []
         own_words = {
@@ -159,7 +166,7 @@ class ReportData:
 
     def _output(self, run: int, page: int) -> Json:
         row, span = self.rows[page], self._span(page)
-        number = {key: place for place, key in enumerate(self._keys[span])}
+        number = {key: place for place, key in enumerate(self._keys(page))}
         has_news = self.scorer != UNIT_TESTS or (self._counted[run, span] > self._passed[run, span]).any()
         lines = {
             number[key]: line
