@@ -98,6 +98,15 @@ def test_a_word_in_a_list_of_properties_is_no_heading(tmp_path):
     assert {"headings" in test["args"] for test in page.tests("table_cell")} == {False}
 
 
+def test_a_heading_whose_last_line_looks_like_numbers_is_not_asked_for_in_part(tmp_path):
+    head = [["", "Less than", "From", "More than"], ["", "one year", "1-5", "five years"]]
+    rows = [["Leases", "1,204", "56,310", "7,118"], ["Loans", "318", "9,870", "4,406"]]
+    rows += [["Bonds", "742", "21,455", "9,731"], ["Fuel", "2,950", "88,062", "1,367"]]
+    page = built(tmp_path, table(head + rows, "none"))
+    assert page.tests("table_cell")
+    assert "table_cell" not in page.failed_types(html([[f"{a} {b}" for a, b in zip(*head, strict=True)], *rows]))
+
+
 def test_rows_under_one_label_are_tested(tmp_path):
     rows = [["Port", "Trade", "Vessels", "Dues"], ["Leith", "Coal", "1,204", "56,310"]]
     rows += [["", "Grain", "318", "9,870"], ["", "Timber", "742", "21,455"], ["Wick", "Fish", "2,950", "88,062"]]

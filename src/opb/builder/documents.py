@@ -19,7 +19,7 @@ from opb.dataset.manifest import name_key
 from opb.errors import FileError, OpbError
 from opb.util.hashing import digest
 
-PAGE_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".gif", ".bmp")
+PAGE_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".webp", ".gif", ".bmp")
 ANSWER_SUFFIXES = (".html", ".htm", ".md", ".markdown", ".txt")  # the richest first
 NO_DOCUMENTS = ".opb-pick"  # marks a folder of results
 MAX_PAGES = 10_000  # of one document

@@ -60,7 +60,9 @@ class ReportData:
         self._firsts = np.searchsorted(self._page_of, range(len(self.rows) + 1)).tolist()
         ids = pyarrow.concat_arrays([v.table["test_id"].combine_chunks() for v in all_verdicts])
         self._ids = ids.take(self._order)  # as Python's strings they would be most of a report's memory
-        self._scorers = self._in_order([np.array([name], object).repeat(len(v.table)) for name, v in self.verdicts.items()])
+        self._scorers = self._in_order(
+            [np.array([name], object).repeat(len(v.table)) for name, v in self.verdicts.items()]
+        )
         self._passed = self._in_order([v.passed for v in all_verdicts])
         self._counted = self._in_order([v.counted for v in all_verdicts])
 

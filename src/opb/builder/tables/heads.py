@@ -30,8 +30,19 @@ def _over_numbers(grid: Grid, numbers: set[int]) -> Heads:
         if run:
             found = _headings(grid, run, range(1, len(grid.columns)))
             is_full = len(numbers & found.keys()) > len(numbers) / 2
-            heads[run[-1]] = found if is_full and not _may_be_a_row(grid, run[-1], found, numbers) else {}
+            is_whole = is_full and not _goes_on(grid, run[-1], numbers)
+            heads[run[-1]] = found if is_whole and not _may_be_a_row(grid, run[-1], found, numbers) else {}
     return heads
+
+
+def _goes_on(grid: Grid, line: Line, numbers: set[int]) -> bool:
+    """A last line such as "1 year | 1-3 | 5 years" has what looks like a number, but words where numbers belong."""
+    following = grid.lines[grid.lines.index(line) + 1 :][:1]
+    return any(
+        numbers & below.cells.keys() - below.values() and (0 not in below.cells or below.bold)
+        for below in following
+        if not grid.has_rule(line, below)
+    )
 
 
 def _may_be_a_row(grid: Grid, line: Line, found: dict[int, Cell], numbers: set[int]) -> bool:
