@@ -1,9 +1,16 @@
+import compileall
 import os
 from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the test processes already share the cores
+
+
+def pytest_sessionstart(session):
+    """The tests start opb hundreds of times. Where Python may not write bytecode, each start would compile it."""
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(Path(__file__).parents[1] / "src", quiet=1)
 
 
 @pytest.fixture(scope="session", autouse=True)
