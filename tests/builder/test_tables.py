@@ -99,7 +99,7 @@ def test_a_word_in_a_list_of_properties_is_no_heading(tmp_path):
 
 
 def test_a_heading_whose_last_line_looks_like_numbers_is_not_asked_for_in_part(tmp_path):
-    head = [["", "Less than", "From", "More than"], ["", "one year", "1-5", "five years"]]
+    head = [["", "Less than", "From", "More than"], ["In millions", "1 yr", "1-5", "five years"]]
     rows = [["Leases", "1,204", "56,310", "7,118"], ["Loans", "318", "9,870", "4,406"]]
     rows += [["Bonds", "742", "21,455", "9,731"], ["Fuel", "2,950", "88,062", "1,367"]]
     page = built(tmp_path, table(head + rows, "none"))

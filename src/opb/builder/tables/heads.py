@@ -30,19 +30,19 @@ def _over_numbers(grid: Grid, numbers: set[int]) -> Heads:
         if run:
             found = _headings(grid, run, range(1, len(grid.columns)))
             is_full = len(numbers & found.keys()) > len(numbers) / 2
-            is_whole = is_full and not _goes_on(grid, run[-1], numbers)
-            heads[run[-1]] = found if is_whole and not _may_be_a_row(grid, run[-1], found, numbers) else {}
+            heads[run[-1]] = found if is_full and not _may_be_a_row(grid, run[-1], found, numbers) else {}
+            if is_full and (rest := _rest_of_headings(grid, run[-1], numbers)):
+                heads |= {run[-1]: {}, rest: {}}
     return heads
 
 
-def _goes_on(grid: Grid, line: Line, numbers: set[int]) -> bool:
-    """A last line such as "1 year | 1-3 | 5 years" has what looks like a number, but words where numbers belong."""
-    following = grid.lines[grid.lines.index(line) + 1 :][:1]
-    return any(
-        numbers & below.cells.keys() - below.values() and (0 not in below.cells or below.bold)
-        for below in following
-        if not grid.has_rule(line, below)
-    )
+def _rest_of_headings(grid: Grid, line: Line, numbers: set[int]) -> Line | None:
+    """A line such as "1 yr | 5 yrs | Total" has what looks like numbers, but words where numbers belong."""
+    below = next((other for other in grid.lines if other.y > line.y and other.has_value), None)
+    if below and below.y - line.y <= 2 * line.size and not grid.has_rule(line, below):
+        words = (below.cells[number][-1].text for number in numbers & below.cells.keys() - below.values())
+        return below if any(not any(map(str.isdigit, text)) for text in words) else None
+    return None
 
 
 def _may_be_a_row(grid: Grid, line: Line, found: dict[int, Cell], numbers: set[int]) -> bool:
