@@ -1,12 +1,11 @@
 """The `opb` command. Each subcommand is a module of `opb.commands`, imported only when it is used."""
 
 import argparse
-import gc
 import importlib
-import os
 import sys
 
 from opb.errors import exit_on_error
+from opb.util.process import tune_process
 
 # What each command does, and an example of its arguments.
 COMMANDS = {
@@ -49,8 +48,7 @@ def main(argv: list[str] | None = None) -> None:
         epilog = f"example: opb {name} {example}"
         command = commands.add_parser(name, help=summary.replace("%", "%%"), description=summary, epilog=epilog)
         if argv[:1] == [name]:
-            gc.set_threshold(50_000)  # commands make many small objects and few cycles
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin, and workers share the cores
+            tune_process()
             module = importlib.import_module(f"opb.commands.{name}")
             module.arguments(command)
             parse = command.parse_intermixed_args if name == "run" else command.parse_args  # overrides among flags

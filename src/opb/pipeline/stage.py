@@ -1,8 +1,6 @@
 """What the five stages share: how one is started, from DVC or with Hydra overrides."""
 
 import argparse
-import gc
-import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +16,7 @@ from opb.pipeline.job import RUNS, Job
 from opb.pipeline.snapshot import link_untracked_files
 from opb.runs.folder import clear_grades
 from opb.runs.opening import CURRENT
+from opb.util.process import tune_process
 
 Step = Callable[[Job], None]
 DECIDE_ANSWERS = ("system", "dataset", "rows")
@@ -41,8 +40,7 @@ def main(
     args = parser.parse_intermixed_args()
     if args.params and args.overrides:
         parser.error("give --params or overrides, not both")
-    gc.set_threshold(50_000)  # stages make many small objects and few cycles
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin, and workers share the cores
+    tune_process()
     current, is_last = RUNS / CURRENT, stage.__name__ == "report"
 
     def settings() -> Config:
