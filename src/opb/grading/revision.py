@@ -16,7 +16,7 @@ from opb.grading.grades import GradedPage, Inputs
 from opb.grading.parquet import Writer, as_table
 from opb.scorers.lines import Line, revised
 
-MOST_CHANGED = 0.2  # of the lines. Past that, adding all up again is as quick
+MOST_CHANGED = 0.2  # of the pages. Past that, adding all up again is as quick
 
 
 def revise(
