@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from opb.analysis.gate import Change, Gate
 from opb.analysis.leads import listed
-from opb.util.terminal import percent, printable
+from opb.util.terminal import count_of, percent, printable
 
 
 def as_text(gate: Gate) -> str:
@@ -26,22 +26,18 @@ def _written(gate: Gate, heading: str, quote: Callable[[str], str]) -> str:
         blocks = [heading.format(f"No regression: nothing is worse{by} beyond what chance explains.")]
 
     if gate.broke:
-        broken = _count(sum(kind.tests for kind in gate.broke), "test")
+        broken = count_of(sum(kind.tests for kind in gate.broke), "test")
         lines = []
         for kind in gate.broke:
-            lines.append(f"- {quote(kind.kind)}: {_count(kind.tests, 'test')} on {_count(kind.pages, 'page')}")
+            lines.append(f"- {quote(kind.kind)}: {count_of(kind.tests, 'test')} on {count_of(kind.pages, 'page')}")
             lines += [f"  - {quote(test.page_id)}: {quote(test.why or test.test_id)}" for test in kind.examples]
         blocks += [heading.format(f"What broke: {broken} ({gate.fixed:,} got better)"), "\n".join(lines)]
 
     scores = [f"- {quote(each.name)}: {_movement(each)}" for each in [gate.overall, *gate.worse_slices]]
-    blocks += [heading.format(f"Scores, on {_count(gate.pages, 'tested page')} of both runs"), "\n".join(scores)]
+    blocks += [heading.format(f"Scores, on {count_of(gate.pages, 'tested page')} of both runs"), "\n".join(scores)]
     return "\n\n".join(blocks)
 
 
 def _movement(change: Change) -> str:
     moved = f"{percent(change.before)} to {percent(change.after)} ({percent(change.after - change.before, '+')})"
-    return f"{moved} on {_count(change.documents, 'document')}" + ", really worse" * change.is_worse
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{moved} on {count_of(change.documents, 'document')}" + ", really worse" * change.is_worse

@@ -25,16 +25,16 @@ class Unreadable(Exception):
     """An output that is missing, malformed or a runaway. The tests that read it fail, with this as their reason."""
 
 
-def _names(names: str) -> frozenset[str]:
+def tag_names(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-HEADINGS = _names("h1 h2 h3 h4 h5 h6")
-BLOCKS = HEADINGS | _names(
+HEADINGS = tag_names("h1 h2 h3 h4 h5 h6")
+BLOCKS = HEADINGS | tag_names(
     "address article aside blockquote caption center dd details dialog div dl dt fieldset figcaption figure footer "
     "form header hgroup hr legend li main menu nav ol option p pre section summary table td textarea th tr ul"
 )
-UNSEEN = _names("-comment head noscript script style template title")
+UNSEEN = tag_names("-comment head noscript script style template title")
 KIND_OF_TAG = {
     **dict.fromkeys(HEADINGS, "heading"),
     **dict.fromkeys(("b", "strong"), "bold"),

@@ -3,22 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from opb.document.html import BLOCKS
+from opb.document.html import BLOCKS, tag_names
 from opb.document.wrapping import picture
 
-
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-BLOCK_TAGS = BLOCKS - {"option", "textarea"} | _names("html head body thead tbody tfoot colgroup col meta link")
-NEED_NO_END = _names("br hr wbr p li dd dt td th tr thead tbody tfoot col colgroup html body div")
-KNOWN = (BLOCK_TAGS | NEED_NO_END) | _names(
+BLOCK_TAGS = BLOCKS - {"option", "textarea"} | tag_names("html head body thead tbody tfoot colgroup col meta link")
+NEED_NO_END = tag_names("br hr wbr p li dd dt td th tr thead tbody tfoot col colgroup html body div")
+KNOWN = (BLOCK_TAGS | NEED_NO_END) | tag_names(
     "a abbr b bdi bdo big button cite code del dfn em font i img input ins kbd label mark noscript option q rp rt ruby "
     "s samp script select small span strike strong style sub sup svg template textarea time title tt u var"
 )
 # Models' own tags for what is not printed: one that stands alone, and a pair around a picture's description.
-UNPRINTED = _names("page_break pagebreak page_number watermark image tbc")
+UNPRINTED = tag_names("page_break pagebreak page_number watermark image tbc")
 DESCRIPTION = re.compile(
     r"<(img|image|description|(?:image|img|figure|picture|chart)[_-]desc(?:ription)?)(?: [^<>]*+)?>"
     r"((?:[^<]++|<(?!/?\1\b))*+)</\1>"

@@ -9,7 +9,7 @@ from opb.analysis.leads import listed
 from opb.builder import ink, ocr_agreement
 from opb.pick.building import Recipe
 from opb.pick.findings import NOTABLE, Findings
-from opb.util.terminal import dollars, percent
+from opb.util.terminal import count_of, dollars, percent
 
 MOST_LOSSES = 2
 POOR = 0.7  # a share of table tests below which even the best parser needs a warning
@@ -89,7 +89,7 @@ class Advice:
             yield f"{first} {self._unread(first)}, and no other parser here reads them. {self._get_a_reader()}"
 
     def _unread(self, name: str) -> str:
-        scans = _count(self.found.pages(self.found.scans), "scan")
+        scans = count_of(self.found.pages(self.found.scans), "scan")
         return f"read little or nothing on {self.found.unread_scans(name):,} of {scans}"
 
     def _get_a_reader(self) -> str:
@@ -117,17 +117,17 @@ class Advice:
         losses = found.losses(leader)[:MOST_LOSSES]
         for kind, winner, gap in losses:
             verb = "loses" if gap.excludes_zero else "may lose"
-            scores = f"{percent(gap.b)} against {percent(gap.a)}, on {_count(gap.pages, 'page')}"
+            scores = f"{percent(gap.b)} against {percent(gap.a)}, on {count_of(gap.pages, 'page')}"
             yield f"{leader} {verb} to {winner} on {kind} ({scores})."
         if found.lead.gaps and not losses and not self.scan_reader:
             yield f"No other parser beats {leader} by 5 points on any kind of test."
         tables = found.slice("family:tables") & ~found.scans
         if tables.any() and (best := found.share(found.best_on(tables), tables) or 0) < POOR:
-            pages = _count(found.pages(tables), "page")
+            pages = count_of(found.pages(tables), "page")
             yield f"No parser did well on tables: the best passed {best:.0%} of the tests on {pages}."
         empty = found.entries[leader].empty
         if empty > (0 if found.reads_scans(leader) else found.unread_scans(leader)) + found.built.counts["untested"]:
-            yield f"{leader} returned nothing on {empty:,} of {_count(found.board.pages, 'page')}."
+            yield f"{leader} returned nothing on {empty:,} of {count_of(found.board.pages, 'page')}."
 
     def _cost(self) -> Iterator[str]:
         for name in dict.fromkeys(filter(None, [self.first, self._cheapest(), self.scan_reader])):
@@ -145,13 +145,13 @@ class Advice:
     def _basis(self) -> Iterator[str]:
         built, score = self.found.built, self.found.lead.scores[self.first]
         sample = f", on a sample of the folder's {built.found:,} pages" if self._unused_pages() else ""
-        bases = listed([f"{words} on {_count(count, 'page')}" for count, words in built.evidence()], most=9)
-        yield f"This rests on {_count(score.tests, 'test')} in {_count(score.documents, 'document')}{sample}."
+        bases = listed([f"{words} on {count_of(count, 'page')}" for count, words in built.evidence()], most=9)
+        yield f"This rests on {count_of(score.tests, 'test')} in {count_of(score.documents, 'document')}{sample}."
         yield f"They come from {bases}."
         for family in self.found.board.families:
             documents = self.found.documents(self.found.slice(f"family:{family}") & self.found.ranked)
             if 0 < documents < min(FEW_DOCUMENTS, score.documents / 2):
-                share, few = "half" if len(self.found.parts) == 2 else "a third", _count(documents, "document")
+                share, few = "half" if len(self.found.parts) == 2 else "a third", count_of(documents, "document")
                 yield f"The tests of {family} make {share} of each score, but come from only {few}."
         if any(entry.made_tests and not entry.is_teacher for entry in self.found.board.systems):
             yield "★ marks a parser whose OCR engine helped to make tests, which it passes more easily."
@@ -173,13 +173,13 @@ class Advice:
             wanted = listed([ENGINES[name] for name in missing]) if (missing := ocr_agreement.missing()) else None
             remedy = f"install {wanted}" if wanted else "check --languages, or use --teacher"
             remedy = remedy if self.recipe.ocr else "leave out --no-ocr"
-            gaps.append(f"whether the text read from {_count(by_ink, 'scan')} is right ({remedy})")
+            gaps.append(f"whether the text read from {count_of(by_ink, 'scan')} is right ({remedy})")
         if not found.scans.any():
             gaps.append("OCR (--scans adds a scanned twin of each page)")
         if untested := built.counts["untested"]:
-            gaps.append(f"{_count(untested, 'page')} on which no writing was found")
+            gaps.append(f"{count_of(untested, 'page')} on which no writing was found")
         if unreadable := built.counts["unreadable"]:
-            gaps.append(f"{_count(unreadable, 'file or page', 'files or pages')} that could not be opened")
+            gaps.append(f"{count_of(unreadable, 'file or page', 'files or pages')} that could not be opened")
         if gaps:
             yield f"Not tested: {'; '.join(gaps)}."
         absent = [f"{listed(self.stopped, 9)}, which did not finish"] if self.stopped else []
@@ -226,10 +226,6 @@ class Advice:
         return max(0, built.found - self.recipe.pages) if self.recipe.pages else 0
 
 
-def _count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def _duration(seconds: float) -> str:
     unit, size = ("hour", 3600) if seconds >= 5400 else ("minute", 60) if seconds >= 90 else ("second", 1)
-    return _count(max(1, round(seconds / size)), unit)
+    return count_of(max(1, round(seconds / size)), unit)

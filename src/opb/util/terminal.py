@@ -18,6 +18,10 @@ def dollars(usd: float) -> str:
     return f"{usd:.{2 if usd <= 0 or usd >= 0.1 else 1 - math.floor(math.log10(usd))}f}"
 
 
+def count_of(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
 def printable(text: str) -> str:
     """One line, without the control characters by which a parser's text could drive the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
