@@ -104,8 +104,7 @@ class Parser:
         try:
             with reuse.opened() as store:
                 to_ask = PageToAsk(file.stem, file, page_hash, keys)
-                withdraw_if_unseen(store, system, to_ask)
-                entries = page_entries(store, system, keys)
+                entries = withdraw_if_unseen(store, system, to_ask, page_entries(store, system, keys))
                 if wanted := requests_to_ask(system, entries, retry_failed):
                     bought = (request for request in wanted if entries[request].job is None)
                     if None in map(system.estimate, bought) and not allow_unknown_price:

@@ -10,18 +10,21 @@ import msgspec
 from opb.inference.keys import PageToAsk
 from opb.inference.replies import read_answer
 from opb.inference.store import Store
+from opb.runs.records import Entry
 from opb.systems.contract import System
 
 SHARE_READ = 1 / 3  # of the different letters. A weak parser reads more, and a guess at a blank page has fewer
 
 
-def withdraw_if_unseen(store: Store, system: System, page: PageToAsk) -> None:
-    """Answers that stand are marked, so a page is opened only once."""
+def withdraw_if_unseen(store: Store, system: System, page: PageToAsk, stored: dict[str, Entry]) -> dict[str, Entry]:
+    """Returns the page's entries as they then are. Answers that stand are marked, so a page is opened only once."""
+    entries = {request: entry for request, entry in stored.items() if entry.may_lack_fonts}
+    if not entries or system.is_sent_the_pdf:
+        return stored
     from opb import fonts, pages  # slow to import, and today's answers have no need of them
 
-    entries = {request: entry for request, entry in store.get_all(page.keys).items() if entry.may_lack_fonts}
-    if not entries or system.is_sent_the_pdf or not pages.is_pdf(page.file):
-        return
+    if not pages.is_pdf(page.file):
+        return stored
     with pages.open_page(page.file) as opened:
         letters = fonts.borrowed_letters(opened)
     is_unseen = len(letters) > fonts.MAX_BLANK_LETTERS
@@ -38,3 +41,4 @@ def withdraw_if_unseen(store: Store, system: System, page: PageToAsk) -> None:
                 store.put(msgspec.structs.replace(entry, drawn_whole=True), durable=True)
     if is_unseen:
         print(f"opb: {page.page_id} is asked again: it lacked a font when it was answered", file=sys.stderr)
+    return store.get_all(page.keys)

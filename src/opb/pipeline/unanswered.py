@@ -151,8 +151,7 @@ def _not_in(store: Store, job: Job, page_ids: Iterable[str], retry_failed: Retry
     for page_id in page_ids:
         entries = page_entries(store, job.system, job.keys[page_id])
         if any(entry.may_lack_fonts for entry in entries.values()):
-            withdraw_if_unseen(store, job.system, job.to_ask(page_id))
-            entries = store.get_all(job.keys[page_id])
+            entries = withdraw_if_unseen(store, job.system, job.to_ask(page_id), entries)
         requests = requests_to_ask(job.system, entries, retry_failed)
         missing.purchases |= {entries[request].key: request for request in requests if entries[request].job is None}
         if requests:
