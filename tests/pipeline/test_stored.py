@@ -11,6 +11,7 @@ from builder.test_fonts import JAPANESE, collection
 from pipeline.support import completion, write_gold
 
 from opb.inference.keys import identities
+from opb.pipeline.housekeeping import delete_runs, runs_in
 from opb.systems import catalog
 
 STORED = Path(__file__).with_name("format-1")
@@ -74,3 +75,5 @@ def test_an_old_answer_to_a_page_without_its_font_is_asked_again_once(
         assert opb.summary()["families"]["text"]["passed"] == 1
     assert len(list(Path("runs").glob("gemini-*"))) == 1 + bought_again
     assert len(list(store.glob("??/*.withdrawn"))) == bought_again
+    assert delete_runs(runs_in(Path("runs")), Path("runs")) == 3
+    assert not [*store.glob("??/*.json"), *store.glob("??/*.withdrawn")]

@@ -82,6 +82,13 @@ class Store:
         write_atomic(self._file(entry.key, "withdrawn"), msgspec.json.encode(entry), durable=True)
         self.put(Entry(entry.key, retries=entry.retries + 1, replaced=True, drawn_whole=True))
 
+    def remove(self, key: str) -> bool:
+        """With any answer that was withdrawn. Returns whether there was an entry."""
+        was_there = Path(self._file(key)).exists()
+        for suffix in ("json", "withdrawn"):
+            Path(self._file(key, suffix)).unlink(missing_ok=True)
+        return was_there
+
     def replace_from(self, newer: "Store", keys: Iterable[str]) -> None:
         for entry in map(newer.get, keys):
             with self.lock(entry.key):

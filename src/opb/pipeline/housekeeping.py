@@ -56,14 +56,12 @@ def delete_runs(doomed: Sequence[Run], runs: Path) -> int:
     others = [run for run in runs_in(runs) if run.path.resolve() not in folders]
     store, keys = Store(), _keys(doomed) - _keys(others)
     remove_files(adopted_marker("any").parent, re.compile(r"[0-9a-f]+").fullmatch)  # they may no longer be true
-    files = [file for key in keys if (file := store.folder / key[:2] / f"{key}.json").exists()]
-    for file in files:
-        file.unlink()
+    removed = sum(map(store.remove, keys))
     for run in doomed:
         with locked(run.path):
             remove_files(run.path / HISTORY, lambda name: GRADE_FILES.fullmatch(name.partition("/")[2]))
             remove_run(run.path)
-    return len(files)
+    return removed
 
 
 def _keys(runs: Sequence[Run]) -> set[str]:
