@@ -57,7 +57,7 @@ def remove_run(folder: Path) -> None:
 
 
 def _copy_file(source: str, target: str) -> None:
-    write_file(target, read_file(source))  # a third of `shutil.copyfile`'s time on a small file
+    write_file(target, read_file(source))  # quicker than `shutil.copyfile` on small files
 
 
 def copy_run(source: Path, target: Path, copy: Callable[[str, str], object] = _copy_file) -> bool:
